@@ -1,0 +1,58 @@
+// Package candy holds the problem itself: its limits, its results, and the
+// literal simulator that everything faster is checked against. It imports
+// nothing else of this module.
+package candy
+
+import "slices"
+
+// A Solution is how a game ends.
+type Solution struct {
+	Gifts  int32 // candies the teacher gave
+	Rounds int32 // rounds played
+	Final  int32 // what each child ends with
+}
+
+// Play is the statement, line by line. The circle must be within Extended.
+func Play(circle []uint16) Solution {
+	held := Widen(circle)
+	var s Solution
+	for !Equal(held) {
+		Pass(held)
+		s.Gifts += int32(TopUp(held))
+		s.Rounds++
+	}
+	s.Final = int32(held[0])
+	return s
+}
+
+// Widen copies a circle into the form that a game is played on.
+func Widen(circle []uint16) []int {
+	held := make([]int, len(circle))
+	for i, count := range circle {
+		held[i] = int(count)
+	}
+	return held
+}
+
+// Equal reports whether all children hold the same.
+func Equal(held []int) bool {
+	return !slices.ContainsFunc(held, func(count int) bool { return count != held[0] })
+}
+
+// Pass has every child hand half to the left at the same instant.
+func Pass(held []int) {
+	first, last := held[0], len(held)-1
+	for i := range last {
+		held[i] = held[i]/2 + held[i+1]/2
+	}
+	held[last] = held[last]/2 + first/2
+}
+
+// TopUp gives a candy to each child with an odd count, and returns how many it gave.
+func TopUp(held []int) (gifts int) {
+	for i, count := range held {
+		held[i] += count % 2
+		gifts += count % 2
+	}
+	return gifts
+}

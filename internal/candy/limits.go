@@ -1,0 +1,135 @@
+package candy
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Limits says which circles are admitted. Counts must also be even.
+type Limits struct {
+	MinChildren, MaxChildren int
+	MinCount, MaxCount       int
+}
+
+// MaxChildren is the largest circle that any limits admit.
+const MaxChildren = 10_000
+
+var (
+	// Judge is the contest statement's limits.
+	Judge = Limits{3, 99, 2, 1000}
+	// Extended admits other judges' data. Its counts fit 16 bits and its gifts 31.
+	Extended = Limits{1, MaxChildren, 0, 65_534}
+)
+
+// Narrow stores a count in 16 bits. One that does not fit becomes a count that
+// all limits refuse, so that 65,540 cannot pass for 4.
+func Narrow(count int64) uint16 {
+	return uint16(min(uint64(count), math.MaxUint16))
+}
+
+// Admits reports whether a circle is within the limits.
+func (l Limits) Admits(circle []uint16) bool {
+	return l.CheckChildren(len(circle)) == nil && l.AdmitsCounts(circle)
+}
+
+// AdmitsCounts reports whether CheckCount passes all of these.
+func (l Limits) AdmitsCounts(counts []uint16) bool {
+	// Four counts a word. Halved, each has a spare top bit, which a subtraction
+	// clears just when it goes below zero.
+	const ones, tops = 0x0001_0001_0001_0001, 0x8000_8000_8000_8000
+	low, high := uint64(l.MinCount/2)*ones, uint64(l.MaxCount/2)*ones|tops
+	odd, within := uint64(0), uint64(tops)
+	for ; len(counts) >= 4; counts = counts[4:] {
+		four := Four(counts)
+		odd |= four
+		within &= (four>>1 | tops - low) & (high - four>>1)
+	}
+	for _, count := range counts {
+		four := uint64(count) * ones
+		odd |= four
+		within &= (four>>1 | tops - low) & (high - four>>1)
+	}
+	return odd&ones == 0 && within == tops
+}
+
+// Four packs the first four counts into a word, first lowest. It compiles to one load.
+func Four(counts []uint16) uint64 {
+	_ = counts[3]
+	return uint64(counts[0]) | uint64(counts[1])<<16 | uint64(counts[2])<<32 | uint64(counts[3])<<48
+}
+
+// CheckChildren returns the fault of a circle of n children, or nil.
+func (l Limits) CheckChildren(n int) *Fault {
+	if n < l.MinChildren || n > l.MaxChildren {
+		return &Fault{Reason: ChildrenOutOfRange, Value: int64(n), Limits: l}
+	}
+	return nil
+}
+
+// CheckCount returns the fault of one child's count, or nil.
+func (l Limits) CheckCount(child int, count int64) *Fault {
+	switch {
+	case count < int64(l.MinCount) || count > int64(l.MaxCount):
+		return &Fault{Reason: CountOutOfRange, Child: child, Value: count, Limits: l}
+	case count%2 != 0:
+		return &Fault{Reason: OddCount, Child: child, Value: count, Limits: l}
+	}
+	return nil
+}
+
+// Admit narrows counts into buf's memory. If the limits refuse them, it also returns their first fault.
+func Admit[T int | int32](buf []uint16, counts []T, l Limits) ([]uint16, *Fault) {
+	if len(counts) > MaxChildren {
+		return buf, l.CheckChildren(len(counts))
+	}
+	circle := slices.Grow(buf[:0], len(counts))[:len(counts)]
+	for i, count := range counts {
+		circle[i] = Narrow(int64(count))
+	}
+	if l.Admits(circle) {
+		return circle, nil
+	}
+	fault := l.CheckChildren(len(counts))
+	for i := 0; fault == nil; i++ {
+		fault = l.CheckCount(i+1, int64(counts[i]))
+	}
+	fault.Extendable = Extended.Admits(circle)
+	return circle, fault
+}
+
+// A Reason is a kind of Fault. The values are those of the API's enum.
+type Reason int
+
+// The reasons, in the order in which they are checked.
+const (
+	ChildrenOutOfRange Reason = iota + 1
+	CountOutOfRange
+	OddCount
+)
+
+// A Fault is why limits refuse a circle.
+type Fault struct {
+	Reason     Reason
+	Child      int   // from 1; 0 when the fault is in N
+	Value      int64 // N, or that child's count
+	Limits     Limits
+	Extendable bool // Extended admits the whole circle
+}
+
+// Message describes the fault. The hint names Extended as the caller spells it.
+func (f *Fault) Message(extended string) string {
+	var text string
+	switch l := f.Limits; f.Reason {
+	case ChildrenOutOfRange:
+		text = fmt.Sprintf("N is %d, outside %d to %d", f.Value, l.MinChildren, l.MaxChildren)
+	case CountOutOfRange:
+		text = fmt.Sprintf("child %d has %d, outside %d to %d", f.Child, f.Value, l.MinCount, l.MaxCount)
+	case OddCount:
+		text = fmt.Sprintf("child %d has %d, an odd count", f.Child, f.Value)
+	}
+	if f.Extendable {
+		text += "; " + extended + " admits this case"
+	}
+	return text
+}

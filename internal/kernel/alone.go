@@ -1,0 +1,69 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+
+	"github.com/candyring/candyring/internal/candy"
+)
+
+// aloneBurst is the rounds that a lone circle plays between surveys.
+const aloneBurst = lanes
+
+// A lone is one circle laid along the board, with its start repeated after its end.
+type lone struct {
+	size, sum, base, played int
+	giftsOnly               bool
+}
+
+// SolveOne is Solve for a single circle.
+func (s *Solver) SolveOne(circle []uint16, giftsOnly bool) candy.Solution {
+	s.words.ops, s.bytes.ops = &chosen.words, &chosen.bytes
+	g := lone{size: len(circle), giftsOnly: giftsOnly}
+	// Whole rows for the circle, one for a burst to use up, and one for slide to read.
+	area := (g.size+lanes-1)/lanes*lanes + aloneBurst + lanes
+	s.words.cells = resize(s.words.cells, area)
+	for i, count := range circle {
+		s.words.cells[i] = count / 2
+		g.sum += int(count)
+	}
+	if end, done := s.words.playAlone(&g, math.MaxUint8); done {
+		return end
+	}
+	base := &s.words.profile.low
+	g.base = int(slices.Min(base[:]))
+	for lane := range base {
+		base[lane] = uint16(g.base)
+	}
+	s.bytes.cells = resize(s.bytes.cells, area)
+	chosen.narrow(s.bytes.cells, s.words.cells, base)
+	end, _ := s.bytes.playAlone(&g, 0)
+	return end
+}
+
+// playAlone plays until the circle is smooth and returns its end, or until its
+// halves lie within spread of each other.
+func (b *board[T]) playAlone(g *lone, spread T) (end candy.Solution, done bool) {
+	cells, p := b.cells, &b.profile
+	for burst := 0; ; burst, g.played = aloneBurst, g.played+aloneBurst {
+		for n := g.size; n < len(cells); n *= 2 {
+			copy(cells[n:], cells[:n])
+		}
+		smooth, _ := b.survey(cells[:len(cells)-aloneBurst-lanes], cells[1:], 0, p)
+		low, high := slices.Min(p.low[:]), slices.Max(p.high[:])
+		if smooth == math.MaxUint32 {
+			rounds := 0
+			if !g.giftsOnly {
+				rounds = b.rounds(seat{0, 1, g.size}, low, high, g.played, burst)
+			}
+			return solution(g.size, g.sum, g.base+int(high), rounds), true
+		}
+		if high-low <= spread {
+			return end, false
+		}
+		if !g.giftsOnly {
+			b.before = append(b.before[:0], cells...)
+		}
+		b.slide(cells[:len(cells)-lanes], aloneBurst)
+	}
+}

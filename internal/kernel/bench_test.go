@@ -1,0 +1,96 @@
+package kernel
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/candyring/candyring/internal/candy"
+)
+
+func randomBatch(cases, least, most int) *candy.Batch {
+	rng, batch := rand.New(rand.NewPCG(5, 5)), new(candy.Batch)
+	for range cases {
+		batch.Add(circleOf(least+rng.IntN(most-least+1), func(int) int { return 1 + rng.IntN(500) }))
+	}
+	return batch
+}
+
+// inTurns times two ways of doing a job alternately, so that noise hits both,
+// and returns the seconds that each takes.
+func inTurns(b *testing.B, first, second func()) (float64, float64) {
+	var spent [2]time.Duration
+	for b.Loop() {
+		for i, f := range []func(){first, second} {
+			start := time.Now()
+			f()
+			spent[i] += time.Since(start)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	return spent[0].Seconds() / float64(b.N), spent[1].Seconds() / float64(b.N)
+}
+
+// request is about as many random cases as the SDK puts in one.
+const request = 2400
+
+func BenchmarkAgainstLiteral(b *testing.B) {
+	batch, s := randomBatch(request, 3, 99), new(Solver)
+	eachISA(func() {
+		b.Run(Name(), func(b *testing.B) {
+			literal, fast := inTurns(b, func() {
+				for i := range batch.Len() {
+					candy.Play(batch.Circle(i))
+				}
+			}, func() { s.Solve(batch, true) })
+			b.ReportMetric(fast*1e9/request, "ns/case")
+			b.ReportMetric(literal/fast, "x-as-fast")
+		})
+	})
+}
+
+func BenchmarkExactRounds(b *testing.B) {
+	batch, s := randomBatch(request, 3, 99), new(Solver)
+	gifts, exact := inTurns(b, func() { s.Solve(batch, true) }, func() { s.Solve(batch, false) })
+	b.ReportMetric(exact*1e9/request, "ns/case")
+	b.ReportMetric(exact/gifts, "x-gifts-only")
+}
+
+func BenchmarkTenfoldCircle(b *testing.B) {
+	steps := func(n int) *candy.Batch {
+		batch := new(candy.Batch)
+		for tenths := 1; tenths < 10; tenths++ {
+			batch.Add(circleOf(n, func(i int) int { return 1 + 499*min(1, i/(n*tenths/10)) }))
+		}
+		return batch
+	}
+	random := func(n int) *candy.Batch { return randomBatch(20, n, n) }
+	for name, shape := range map[string]func(int) *candy.Batch{"random": random, "step": steps} {
+		b.Run(name, func(b *testing.B) {
+			small, large, s := shape(1000), shape(10_000), new(Solver)
+			one, ten := inTurns(b, func() { s.Solve(small, false) }, func() { s.Solve(large, false) })
+			b.ReportMetric(ten*1e9/float64(large.Len()), "ns/case")
+			b.ReportMetric(ten/one, "x-the-time")
+		})
+	}
+}
+
+func BenchmarkBatchSize(b *testing.B) {
+	const cases = 16_384
+	all, s := randomBatch(cases, 3, 99), new(Solver)
+	for _, size := range []int{1, 4, 8, 64, 1024, cases} {
+		batches := make([]candy.Batch, cases/size)
+		for i := range cases {
+			batches[i/size].Add(all.Circle(i))
+		}
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			for b.Loop() {
+				for i := range batches {
+					s.Solve(&batches[i], true)
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*cases), "ns/case")
+		})
+	}
+}

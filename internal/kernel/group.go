@@ -1,0 +1,102 @@
+package kernel
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/candyring/candyring/internal/candy"
+)
+
+// A group is up to 32 circles played together, one to a lane: row i of the
+// board holds child i of each. A circle shorter than the longest repeats itself
+// down its lane, so circles need not be of one size to fill a group.
+type group struct {
+	circles   []int32 // their places in the batch, largest first
+	size, sum [lanes]int
+	base      [lanes]uint16 // taken off each half to fit it in a byte
+	starts    []int         // the first lane of each size
+	pending   uint32        // lanes that are not yet smooth
+	played    int
+	giftsOnly bool
+}
+
+// A sweep spills into the depth rows before the first child.
+const origin = depth * lanes
+
+func (s *Solver) solveGroup(batch *candy.Batch, circles []int32, giftsOnly bool) {
+	g := &s.group
+	*g = group{circles: circles, starts: g.starts[:0], pending: math.MaxUint32 >> (lanes - len(circles)), giftsOnly: giftsOnly}
+	area := origin + (len(batch.Circle(int(circles[0])))+depth)*lanes
+	s.words.cells = resize(s.words.cells, area)
+	for lane, i := range circles {
+		circle := batch.Circle(int(i))
+		g.size[lane], g.sum[lane] = len(circle), seatInLane(s.words.cells[origin+lane:], circle)
+		if lane == 0 || g.size[lane] != g.size[lane-1] {
+			g.starts = append(g.starts, lane)
+		}
+	}
+	s.words.repeat(g, 0)
+	if s.words.playGroup(g, s.solutions, math.MaxUint8) {
+		return
+	}
+	g.base = s.words.profile.low
+	s.bytes.cells = resize(s.bytes.cells, area)
+	chosen.narrow(s.bytes.cells[origin:], s.words.cells[origin:], &g.base)
+	s.bytes.playGroup(g, s.solutions, 0)
+}
+
+// seatInLane writes a circle's halves down a lane, and returns the sum of its counts.
+func seatInLane(cells, circle []uint16) (sum int) {
+	for ; len(circle) > 4; circle, cells = circle[4:], cells[4*lanes:] {
+		_ = cells[4*lanes]
+		four := candy.Four(circle) >> 1
+		cells[0], cells[lanes], cells[2*lanes], cells[3*lanes] = uint16(four), uint16(four>>16), uint16(four>>32), uint16(four>>48)
+		pairs := four + four>>32
+		sum += 2 * (int(uint16(pairs)) + int(uint16(pairs>>16)))
+	}
+	for i, count := range circle {
+		cells[i*lanes] = count / 2
+		sum += int(count)
+	}
+	return sum
+}
+
+// repeat fills each lane, from row from or its circle's end, with the circle again.
+func (b *board[T]) repeat(g *group, from int) {
+	rows := b.cells[origin:]
+	for _, lane := range g.starts {
+		// This also writes over the lanes of smaller circles, whose turn comes later.
+		first := max(from, g.size[lane])
+		b.blend(rows[first*lanes:], rows[(first-g.size[lane])*lanes:], lane)
+	}
+}
+
+// playGroup plays until every lane is smooth and returns true, or until the
+// halves of each lane that is not lie within spread of each other.
+func (b *board[T]) playGroup(g *group, out []candy.Solution, spread T) bool {
+	rows, p := b.cells[origin:], &b.profile
+	top := g.size[0]
+	for burst := 0; ; g.played += burst {
+		smooth, wide := b.survey(rows[:top*lanes], rows[lanes:], spread, p)
+		for done := smooth & g.pending; done != 0; done &= done - 1 {
+			lane, rounds := bits.TrailingZeros32(done), 0
+			if !g.giftsOnly {
+				rounds = b.rounds(seat{origin + lane, lanes, g.size[lane]}, p.low[lane], p.high[lane], g.played, burst)
+			}
+			out[g.circles[lane]] = solution(g.size[lane], g.sum[lane], int(g.base[lane])+int(p.high[lane]), rounds)
+		}
+		g.pending &^= smooth
+		if g.pending&wide == 0 {
+			return g.pending == 0
+		}
+		if !g.giftsOnly {
+			b.before = append(b.before[:0], b.cells...)
+		}
+		// A survey costs half a sweep, so the longer games of larger circles get fewer.
+		burst = depth * min(1+top/16, 3)
+		for range burst / depth {
+			b.sweep(b.cells)
+			b.repeat(g, top)
+		}
+	}
+}

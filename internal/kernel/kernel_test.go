@@ -1,0 +1,142 @@
+package kernel
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/candyring/candyring/internal/candy"
+)
+
+// eachISA runs f on every instruction set that this build and processor have.
+func eachISA(f func()) {
+	defer func(was *isa) { chosen = was }(chosen)
+	for _, chosen = range slices.Compact([]*isa{chosen, &portable}) {
+		f()
+	}
+}
+
+func batchOf(circles ...[]uint16) *candy.Batch {
+	var batch candy.Batch
+	for _, circle := range circles {
+		batch.Add(circle)
+	}
+	return &batch
+}
+
+// agree holds both simulators to the literal one. One solver serves throughout,
+// so whatever a game leaves behind is there for the next.
+func agree(t *testing.T, circles [][]uint16) {
+	t.Helper()
+	want := make([]candy.Solution, len(circles))
+	for i, circle := range circles {
+		want[i] = candy.Play(circle)
+	}
+	var s Solver
+	eachISA(func() {
+		for _, giftsOnly := range []bool{false, true} {
+			together := slices.Clone(s.Solve(batchOf(circles...), giftsOnly))
+			for i, circle := range circles {
+				want := want[i]
+				if giftsOnly {
+					want.Rounds = 0
+				}
+				if alone := s.SolveOne(circle, giftsOnly); together[i] != want || alone != want {
+					t.Fatalf("%s, giftsOnly %v, %v: in a batch %+v, alone %+v, want %+v", Name(), giftsOnly, circle, together[i], alone, want)
+				}
+			}
+		}
+	})
+}
+
+func circleOf(n int, half func(i int) int) []uint16 {
+	circle := make([]uint16, n)
+	for i := range circle {
+		circle[i] = uint16(2 * half(i))
+	}
+	return circle
+}
+
+// shapes returns a random, a step, a spike, a dip, an alternating and a nearly
+// equal circle, with halves from low to high.
+func shapes(rng *rand.Rand, n, low, high int) [][]uint16 {
+	at := rng.IntN(n)
+	highIf := func(is func(int) bool) []uint16 {
+		return circleOf(n, func(i int) int {
+			if is(i) {
+				return high
+			}
+			return low
+		})
+	}
+	return [][]uint16{
+		circleOf(n, func(int) int { return low + rng.IntN(high-low+1) }),
+		highIf(func(i int) bool { return i < at }),
+		highIf(func(i int) bool { return i == at }),
+		highIf(func(i int) bool { return i != at }),
+		highIf(func(i int) bool { return i%2 == 0 }),
+		circleOf(n, func(int) int { return max(low, high-rng.IntN(3)) }),
+	}
+}
+
+func TestEverySmallCircle(t *testing.T) {
+	var circles [][]uint16
+	for n, total := 1, 5; n <= 6; n, total = n+1, total*5 {
+		for code := range total {
+			circles = append(circles, circleOf(n, func(int) int { half := code % 5; code /= 5; return half }))
+		}
+	}
+	agree(t, circles)
+}
+
+func TestEverySize(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	var circles [][]uint16
+	for n := 1; n <= 130; n++ {
+		circles = append(circles, shapes(rng, n, 1, 500)...)
+	}
+	agree(t, circles)
+}
+
+func TestLargeCircles(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	var circles [][]uint16
+	for _, n := range []int{maxLaneSize - 1, maxLaneSize, maxLaneSize + 1, 1023, 1024, 1025} {
+		circles = append(circles, shapes(rng, n, 0, 400)...)
+	}
+	// This one is smooth while it is still too wide for bytes.
+	ramp := circleOf(800, func(i int) int { return min(i, 800-i) })
+	dense := circleOf(candy.MaxChildren, func(i int) int { return 300 * (i % 7) })
+	agree(t, append(circles, ramp, dense))
+}
+
+func TestSpreadsAtEachWidth(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	for _, spread := range []int{0, 1, 2, 127, 128, 254, 255, 256, 257, 32_767} {
+		for _, low := range []int{0, 32_767 - spread} {
+			var circles [][]uint16
+			for _, n := range []int{1, 2, 3, 7, 8, 9, 31, 32, 33} {
+				circles = append(circles, shapes(rng, n, low, low+spread)...)
+			}
+			agree(t, circles)
+		}
+	}
+}
+
+func TestEveryGroupSize(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	for count := range 2*lanes + minGroup + 1 {
+		circles := make([][]uint16, count)
+		for i := range circles {
+			circles[i] = shapes(rng, 1+rng.IntN(1+count%40), 1, 500)[rng.IntN(6)]
+		}
+		agree(t, circles)
+	}
+}
+
+func TestSolveDoesNotAllocate(t *testing.T) {
+	batch, s := randomBatch(100, 3, 300), new(Solver)
+	if n := testing.AllocsPerRun(3, func() { s.Solve(batch, false) }); n != 0 {
+		t.Errorf("%v allocations a batch", n)
+	}
+}

@@ -1,0 +1,45 @@
+package kernel
+
+const (
+	lanes = 32 // cells in a row
+	depth = 8  // rounds in a sweep
+)
+
+// A cell holds half a child's count.
+type cell interface{ uint8 | uint16 }
+
+// A profile is the extremes of each lane.
+type profile[T cell] struct {
+	low, high [lanes]T
+}
+
+// ops is the loops that an instruction set provides for one width of cell. The
+// first slice of each is one or more whole rows, and a second is at least as long.
+type ops[T cell] struct {
+	// sweep plays depth rounds down the lanes, on the rows from depth on. It
+	// leaves rubbish in the first and last depth rows.
+	sweep func(rows []T)
+	// slide plays a multiple of 4 rounds along the cells. It reads 4 cells past
+	// them, and each round leaves one more cell of rubbish at their end.
+	slide func(cells []T, rounds int)
+	// blend copies the lanes from first on, row after row, so that dst may lie ahead in src.
+	blend func(dst, src []T, first int)
+	// survey fills p and returns two sets of lanes: where no cell differs by more
+	// than 1 from its fellow in next, and where high - low is more than spread.
+	survey func(rows, next []T, spread T, p *profile[T]) (smooth, wide uint32)
+}
+
+// An isa is the kernel's loops for one instruction set.
+type isa struct {
+	name  string
+	words ops[uint16]
+	bytes ops[uint8]
+	// narrow subtracts base from each row. A lane that does not then fit is rubbish.
+	narrow func(dst []uint8, src []uint16, base *[lanes]uint16)
+}
+
+// chosen is the best that this processor runs.
+var chosen = best()
+
+// Name says which instruction set the kernel runs on: avx2, neon or portable.
+func Name() string { return chosen.name }

@@ -1,0 +1,53 @@
+package kernel
+
+import "slices"
+
+// A seat locates one circle on a board.
+type seat struct {
+	first, stride, size int
+}
+
+// rounds returns the length of a game that a survey found smooth after played
+// rounds. The survey before that one was burst rounds earlier.
+func (b *board[T]) rounds(at seat, low, high T, played, burst int) int {
+	switch {
+	case low < high:
+		return played + longestDip(b.cells, at, high)
+	case burst == 0:
+		return played
+	}
+	// It ended somewhere in the last burst.
+	b.replay = resize(b.replay, at.size)
+	for i := range b.replay {
+		b.replay[i] = b.before[at.first+i*at.stride]
+	}
+	return played - burst + playOut(b.replay, high)
+}
+
+// longestDip is the longest run of children below high, round the circle.
+func longestDip[T cell](cells []T, at seat, high T) int {
+	lead := 0
+	for cells[at.first+lead*at.stride] != high {
+		lead++
+	}
+	run, longest := 0, 0
+	for i, end := at.first+lead*at.stride, at.first+at.size*at.stride; i < end; i += at.stride {
+		run++
+		if cells[i] == high {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return max(longest, run+lead)
+}
+
+// playOut counts the rounds until all halves are final.
+func playOut[T cell](halves []T, final T) (rounds int) {
+	for ; slices.ContainsFunc(halves, func(h T) bool { return h != final }); rounds++ {
+		next := uint(halves[0])
+		for i := len(halves) - 1; i >= 0; i-- {
+			halves[i], next = T((uint(halves[i])+next+1)/2), uint(halves[i])
+		}
+	}
+	return rounds
+}
