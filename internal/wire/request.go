@@ -1,0 +1,99 @@
+package wire
+
+import (
+	"fmt"
+
+	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/candy"
+)
+
+// ExtendedName is how a caller of the API asks for candy.Extended.
+const ExtendedName = "LIMITS_EXTENDED"
+
+// partWork is where a request is cut. A Full batch stays in one piece.
+const partWork = fullWork * 3 / 2
+
+// A Request is a SolveBatchRequest whose cases are still bytes.
+type Request struct {
+	Limits    candy.Limits
+	GiftsOnly bool
+	Parts     [][]byte // runs of cases, each a worker's turn; the answers to them join into the response
+	Work      int      // estimated, in candy.Work
+}
+
+// SplitRequest reads the top level of a SolveBatchRequest.
+func SplitRequest(b []byte) (Request, error) {
+	var r Request
+	var limits uint64
+	part, cases, work := b, 0, 0
+	f := fields{rest: b}
+	for f.next() {
+		switch f.tag {
+		case requestLimits:
+			limits = f.number
+		case requestGiftsOnly:
+			r.GiftsOnly = f.number != 0
+		case requestCase:
+			if cases++; cases > MaxCases {
+				return r, fmt.Errorf("a request holds at most %d cases", MaxCases)
+			}
+			// Counts of one byte are small, and their games short.
+			cost := candy.Work(len(f.bytes) / 2)
+			r.Work += cost
+			if work += cost; work >= partWork {
+				r.Parts = append(r.Parts, part[:len(part)-len(f.rest)])
+				part, work = f.rest, 0
+			}
+		}
+	}
+	if work > 0 {
+		r.Parts = append(r.Parts, part)
+	}
+	if f.err != nil {
+		return r, f.err
+	}
+	var err error
+	r.Limits, err = limitsOf(limits)
+	return r, err
+}
+
+// DecodeSolve reads a SolveRequest. It returns the circle, or why its limits refuse it.
+func DecodeSolve(b []byte) ([]uint16, *candy.Fault, error) {
+	var c counts
+	var number uint64
+	f := fields{rest: b}
+	for f.next() {
+		if f.tag == solveLimits {
+			number = f.number
+		} else if !c.read(&f, solveCandies) {
+			return nil, nil, errMalformed
+		}
+	}
+	if f.err != nil {
+		return nil, nil, f.err
+	}
+	limits, err := limitsOf(number)
+	if err != nil {
+		return nil, nil, err
+	}
+	circle, fault := c.circle(nil, limits)
+	return circle, fault, nil
+}
+
+func limitsOf(number uint64) (candy.Limits, error) {
+	switch candyv1.Limits(number) {
+	case candyv1.Limits_LIMITS_UNSPECIFIED, candyv1.Limits_LIMITS_JUDGE:
+		return candy.Judge, nil
+	case candyv1.Limits_LIMITS_EXTENDED:
+		return candy.Extended, nil
+	}
+	return candy.Limits{}, fmt.Errorf("unknown limits %d; use LIMITS_JUDGE or %s", int32(number), ExtendedName)
+}
+
+// LimitsEnum is the API's name for some limits.
+func LimitsEnum(limits candy.Limits) candyv1.Limits {
+	if limits == candy.Extended {
+		return candyv1.Limits_LIMITS_EXTENDED
+	}
+	return candyv1.Limits_LIMITS_JUDGE
+}

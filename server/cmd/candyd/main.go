@@ -1,0 +1,114 @@
+// Candyd serves candy.v1.CandyService over gRPC.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/candyring/candyring/internal/address"
+	"github.com/candyring/candyring/internal/inert"
+	"github.com/candyring/candyring/internal/settings"
+	"github.com/candyring/candyring/internal/version"
+)
+
+func main() { os.Exit(run()) }
+
+// run returns 0 after a clean stop, 2 for wrong usage, and 3 if it could not serve.
+func run() int {
+	var o options
+	failure := 2
+	cmd := &cobra.Command{
+		Use:   "candyd",
+		Short: `Serve "Dividing candy" over gRPC`,
+		Long: `candyd serves candy.v1.CandyService, with health and reflection, until SIGTERM or Ctrl-C.
+
+Each flag can also be set as a variable: CANDYD_LISTEN, CANDYD_MAX_STREAMS and so on.
+CANDYD_TOKEN holds a token itself. A flag beats its variable.`,
+		Example: `  candyd
+  candyd --listen :50051 --tls-cert server.crt --tls-key server.key --token-file token
+  candyd --listen unix:/run/candy.sock --metrics-listen 127.0.0.1:9090`,
+		Version:       version.String(),
+		Args:          cobra.NoArgs,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	o.declare(cmd)
+	// Cobra adds --help and --version later, and they take no variable.
+	own := pflag.NewFlagSet("", pflag.ContinueOnError)
+	own.AddFlagSet(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := cmp.Or(settings.FromEnv("CANDYD", own), o.check()); err != nil {
+			return err
+		}
+		failure = 3
+		return serve(cmd.Context(), &o)
+	}
+	if err := cmd.Execute(); err != nil {
+		fmt.Fprintln(os.Stderr, "candyd:", inert.Text(err.Error()))
+		return failure
+	}
+	return 0
+}
+
+type options struct {
+	listen, metricsListen        string
+	workers, maxStreams          int
+	grace                        time.Duration
+	tokenFile                    string
+	tlsCert, tlsKey, tlsClientCA string
+	logLevel                     slog.Level
+	logFormat                    string
+}
+
+func (o *options) declare(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.listen, "listen", "127.0.0.1:50051", "serve on this `address`: host:port or unix:PATH")
+	flags.IntVar(&o.workers, "workers", runtime.GOMAXPROCS(0), "size of the worker pool")
+	flags.IntVar(&o.maxStreams, "max-streams", 64, "batch streams that may be open at once")
+	flags.DurationVar(&o.grace, "grace", 10*time.Second, "time allowed for stopping")
+	flags.StringVar(&o.metricsListen, "metrics-listen", "", "serve /metrics and /healthz over plain HTTP on this `address`")
+	flags.StringVar(&o.tokenFile, "token-file", "", "require the bearer token in this `file` of every call but health's")
+	flags.StringVar(&o.tlsCert, "tls-cert", "", "serve TLS with the certificate in this `file`, read anew for each connection")
+	flags.StringVar(&o.tlsKey, "tls-key", "", "`file` of the certificate's key")
+	flags.StringVar(&o.tlsClientCA, "tls-client-ca", "", "require client certificates signed by an authority in this `file`")
+	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "least `level` to log: debug, info, warn, error")
+	settings.Choice(cmd, &o.logFormat, "log-format", "format of the log", "text", "json")
+}
+
+const maxWorkers = 4096
+
+func (o *options) check() error {
+	switch {
+	case o.workers < 1 || o.workers > maxWorkers:
+		return fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
+	case o.maxStreams < 1:
+		return errors.New("--max-streams must be at least 1")
+	case o.grace < 0:
+		return errors.New("--grace must not be negative")
+	case (o.tlsCert == "") != (o.tlsKey == ""):
+		return errors.New("--tls-cert and --tls-key go together")
+	case o.tlsClientCA != "" && o.tlsCert == "":
+		return errors.New("--tls-client-ca needs --tls-cert and --tls-key")
+	}
+	if _, _, err := address.Split(o.listen); err != nil || o.metricsListen == "" {
+		return err
+	}
+	_, _, err := address.Split(o.metricsListen)
+	return err
+}
+
+func (o *options) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: o.logLevel}
+	if o.logFormat == "json" {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options))
+}

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"crypto/tls"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/candyring/candyring/internal/settings"
+)
+
+// renewingTLS reads the files again for each connection, which costs less than
+// its handshake. While they are unreadable, as halfway through a renewal, the
+// last good ones serve.
+func (o *options) renewingTLS(logger *slog.Logger) (*tls.Config, error) {
+	first, err := o.loadTLS()
+	if err != nil {
+		return nil, err
+	}
+	var good atomic.Pointer[tls.Config]
+	good.Store(first)
+	return &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		if fresh, err := o.loadTLS(); err != nil {
+			logger.Warn("keeping the previous certificates", "error", err)
+		} else {
+			good.Store(fresh)
+		}
+		return good.Load(), nil
+	}}, nil
+}
+
+func (o *options) loadTLS() (*tls.Config, error) {
+	certificate, err := tls.LoadX509KeyPair(o.tlsCert, o.tlsKey)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s and %s: %w", o.tlsCert, o.tlsKey, err)
+	}
+	config := &tls.Config{Certificates: []tls.Certificate{certificate}}
+	if o.tlsClientCA != "" {
+		config.ClientAuth = tls.RequireAndVerifyClientCert
+		config.ClientCAs, err = settings.Authorities(o.tlsClientCA)
+	}
+	return config, err
+}

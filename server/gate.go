@@ -1,0 +1,100 @@
+package server
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/candyring/candyring/internal/pool"
+)
+
+// A gate caps the receives that are pending. Each can hold 4 MiB, whatever the
+// method and the flow-control window, for as long as its sender likes.
+type gate = pool.Pool[struct{}]
+
+func newGate(size int) *gate { return pool.New[struct{}](size) }
+
+// receive runs recv inside the connection's gate and a service's. A sender that
+// is slow while others wait loses its call.
+func (s *Server) receive(ctx context.Context, service *gate, recv func() error) error {
+	own := connOf(ctx).uploads
+	ownPlace, err := own.Get(ctx)
+	if err != nil {
+		return statusOf(ctx)
+	}
+	place, err := service.Get(ctx)
+	if err != nil {
+		own.Put(ownPlace)
+		return statusOf(ctx)
+	}
+	done := make(chan error, 1)
+	s.background.Go(func() {
+		err := recv()
+		service.Put(place)
+		own.Put(ownPlace)
+		done <- err
+	})
+	tick := time.NewTicker(uploadPatience)
+	defer tick.Stop()
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-tick.C:
+			if s.stopping.Err() != nil {
+				return errStopping
+			}
+			if own.Waiting()+service.Waiting() > 0 {
+				return status.Error(codes.Unavailable, "the request was slow to come while other callers waited; try again")
+			}
+		}
+	}
+}
+
+// unary makes a method that receives inside the interceptors. Generated code
+// receives first, so that a caller with no token could fill the gate.
+func (s *Server) unary(service string, g *gate, method grpc.MethodDesc) grpc.MethodDesc {
+	info, handler := &grpc.UnaryServerInfo{FullMethod: "/" + service + "/" + method.MethodName}, method.Handler
+	method.Handler = func(impl any, ctx context.Context, decode func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) {
+		return intercept(ctx, nil, info, func(ctx context.Context, _ any) (any, error) {
+			return handler(impl, ctx, func(m any) error {
+				return s.receive(ctx, g, func() error { return decode(m) })
+			}, nil)
+		})
+	}
+	return method
+}
+
+// gated registers services so that all they receive passes a gate.
+type gated struct {
+	*grpc.Server
+	s    *Server
+	gate *gate
+}
+
+func (g gated) RegisterService(generated *grpc.ServiceDesc, impl any) {
+	desc := *generated
+	desc.Methods, desc.Streams = slices.Clone(desc.Methods), slices.Clone(desc.Streams)
+	for i, method := range desc.Methods {
+		desc.Methods[i] = g.s.unary(desc.ServiceName, g.gate, method)
+	}
+	for i, method := range desc.Streams {
+		desc.Streams[i].Handler = func(impl any, stream grpc.ServerStream) error {
+			return method.Handler(impl, gatedStream{stream, g})
+		}
+	}
+	g.Server.RegisterService(&desc, impl)
+}
+
+type gatedStream struct {
+	grpc.ServerStream
+	gated gated
+}
+
+func (g gatedStream) RecvMsg(m any) error {
+	return g.gated.s.receive(g.Context(), g.gated.gate, func() error { return g.ServerStream.RecvMsg(m) })
+}

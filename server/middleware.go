@@ -1,0 +1,89 @@
+package server
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"strings"
+
+	grpcprom "github.com/grpc-ecosystem/go-grpc-middleware/providers/prometheus"
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/auth"
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/logging"
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/recovery"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/status"
+)
+
+type chain struct {
+	unary  []grpc.UnaryServerInterceptor
+	stream []grpc.StreamServerInterceptor
+}
+
+func (c *chain) add(unary grpc.UnaryServerInterceptor, stream grpc.StreamServerInterceptor) {
+	c.unary, c.stream = append(c.unary, unary), append(c.stream, stream)
+}
+
+// middleware is outermost first, so that refused and crashed calls are counted and logged.
+func (s *Server) middleware(cfg Config) (chain, error) {
+	var c chain
+	if cfg.Metrics != nil {
+		metrics := grpcprom.NewServerMetrics(grpcprom.WithServerHandlingTimeHistogram())
+		for _, collector := range append(s.collectors(), metrics) {
+			if err := cfg.Metrics.Register(collector); err != nil {
+				return c, fmt.Errorf("server: registering metrics: %w", err)
+			}
+		}
+		c.add(metrics.UnaryServerInterceptor(), metrics.StreamServerInterceptor())
+	}
+	if cfg.Logger != nil {
+		log := logging.LoggerFunc(func(ctx context.Context, level logging.Level, message string, fields ...any) {
+			cfg.Logger.Log(ctx, slog.Level(level), message, fields...)
+		})
+		oneLine := logging.WithLogOnEvents(logging.FinishCall)
+		c.add(logging.UnaryServerInterceptor(log, oneLine), logging.StreamServerInterceptor(log, oneLine))
+	}
+	if cfg.Token != "" {
+		check := requireToken(cfg.Token)
+		c.add(auth.UnaryServerInterceptor(check), auth.StreamServerInterceptor(check))
+	}
+	report := recovery.WithRecoveryHandler(s.panicked)
+	c.add(recovery.UnaryServerInterceptor(report), recovery.StreamServerInterceptor(report))
+	return c, nil
+}
+
+func requireToken(token string) auth.AuthFunc {
+	// Digests are all one length, so the time taken does not tell the token's.
+	want := sha256.Sum256([]byte(token))
+	health := "/" + grpc_health_v1.Health_ServiceDesc.ServiceName + "/"
+	return func(ctx context.Context) (context.Context, error) {
+		if method, _ := grpc.Method(ctx); strings.HasPrefix(method, health) {
+			return ctx, nil
+		}
+		given, err := auth.AuthFromMD(ctx, "bearer")
+		if err != nil {
+			return nil, status.Error(codes.Unauthenticated, `this server needs "authorization: Bearer TOKEN"`)
+		}
+		if got := sha256.Sum256([]byte(strings.TrimSpace(given))); subtle.ConstantTimeCompare(got[:], want[:]) == 0 {
+			return nil, status.Error(codes.Unauthenticated, "wrong token")
+		}
+		return ctx, nil
+	}
+}
+
+// panicked logs a panic's stack, and keeps it from the caller.
+func (s *Server) panicked(value any) error {
+	s.logger.Error("panic", "value", fmt.Sprint(value), "stack", string(debug.Stack()))
+	return status.Error(codes.Internal, "internal error")
+}
+
+// recoverTo does for a goroutine of ours what the interceptor does for a handler. Defer it.
+func (s *Server) recoverTo(err *error) {
+	if value := recover(); value != nil {
+		*err = s.panicked(value)
+	}
+}

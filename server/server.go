@@ -1,0 +1,144 @@
+// Package server is candy.v1.CandyService, ready to embed: the worker pool,
+// health, reflection, logging, metrics, authentication and the caps that keep
+// its memory bounded. The candyd command is this package with flags.
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/semaphore"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	_ "google.golang.org/grpc/encoding/gzip" // Callers may compress requests.
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/reflection"
+
+	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/pool"
+	"github.com/candyring/candyring/internal/wire"
+)
+
+// Config configures a Server. The zero value is a silent, open, plaintext one.
+type Config struct {
+	// Workers is how many large pieces of work are solved at once. The default is GOMAXPROCS.
+	// Small calls are quickest when GOMAXPROCS is at least one more.
+	Workers int
+	// MaxStreams is how many SolveBatch calls may be open; more get UNAVAILABLE. The default is 64.
+	MaxStreams int
+	// Token, if set, is the bearer token that every call but health's must carry.
+	Token string
+	// TLS, if set, secures every connection.
+	TLS *tls.Config
+	// Logger, if set, gets a line for each call, and the stack of any panic.
+	Logger *slog.Logger
+	// Metrics, if set, gets the grpc_server_* and candy_* collectors.
+	Metrics prometheus.Registerer
+}
+
+// A Server answers calls on any number of listeners.
+type Server struct {
+	grpc   *grpc.Server
+	health *health.Server
+	logger *slog.Logger
+	conns  connSet
+
+	workers *pool.Pool[worker]
+	express *pool.Pool[worker]  // for small requests, so that they never queue behind large ones
+	solving *semaphore.Weighted // bytes of large requests that are open for the workers
+
+	calls, streams, watches quota
+	solveGate               *gate
+	healthGate              *gate
+	reflectionGate          *gate
+	depth                   int          // requests that a stream may have in flight
+	budget                  int64        // bytes in flight past which a stream may have only one
+	held                    atomic.Int64 // bytes in flight
+	patience                time.Duration
+
+	solved, refused atomic.Int64
+
+	stopping   context.Context //nolint:containedctx // It is a signal that calls hook onto, not a scope.
+	stop       context.CancelFunc
+	background sync.WaitGroup // goroutines whose receive ends only once their handler has returned
+}
+
+// New returns a server that is ready to Serve.
+func New(cfg Config) (*Server, error) {
+	if cfg.Workers < 0 || cfg.MaxStreams < 0 {
+		return nil, errors.New("server: Workers and MaxStreams must not be negative")
+	}
+	workers, streams := cmp.Or(cfg.Workers, runtime.GOMAXPROCS(0)), cmp.Or(cfg.MaxStreams, defaultMaxStreams)
+	depth := max(minDepth, 2*workers)
+	s := &Server{
+		health:         health.NewServer(),
+		logger:         cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
+		workers:        pool.New[worker](workers),
+		express:        pool.New[worker](workers),
+		solving:        semaphore.NewWeighted(int64(depth) * wire.MaxMessage),
+		calls:          quota{limit: spareCalls + streams, what: "calls"},
+		streams:        quota{limit: streams, what: "batch streams (max-streams)"},
+		watches:        quota{limit: maxWatches, what: "health watches"},
+		solveGate:      newGate(solveUploads),
+		healthGate:     newGate(otherUploads),
+		reflectionGate: newGate(otherUploads),
+		depth:          depth,
+		budget:         2 * int64(depth) * wire.MaxMessage,
+		patience:       streamPatience,
+	}
+	s.stopping, s.stop = context.WithCancel(context.Background())
+
+	middleware, err := s.middleware(cfg)
+	if err != nil {
+		return nil, err
+	}
+	options := append(transportOptions(), grpc.InTapHandle(s.admit), grpc.ForceServerCodecV2(wire.Codec),
+		grpc.ChainUnaryInterceptor(middleware.unary...), grpc.ChainStreamInterceptor(middleware.stream...))
+	if cfg.TLS != nil {
+		options = append(options, grpc.Creds(credentials.NewTLS(cfg.TLS)))
+	}
+	s.grpc = grpc.NewServer(options...)
+
+	s.grpc.RegisterService(s.service(), nil)
+	grpc_health_v1.RegisterHealthServer(gated{s.grpc, s, s.healthGate}, healthService{s.health, s})
+	reflection.Register(gated{s.grpc, s, s.reflectionGate})
+	s.health.SetServingStatus(candyv1.CandyService_ServiceDesc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
+	return s, nil
+}
+
+// Serve answers the connections that l accepts, and closes l. It returns nil
+// after Shutdown, and otherwise the error that stopped it.
+func (s *Server) Serve(l net.Listener) error {
+	if err := s.grpc.Serve(listener{l, &s.conns}); !errors.Is(err, grpc.ErrServerStopped) {
+		return err
+	}
+	return nil
+}
+
+// Shutdown stops the server: health turns NOT_SERVING, the requests that it has
+// accepted are answered, and open streams end with UNAVAILABLE. If ctx ends
+// first, it cuts off the remaining callers and returns ctx's error. Either way
+// nothing of the server is left running.
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.health.Shutdown()
+	s.stop()
+	// gRPC would wait for a connection that never speaks.
+	s.conns.refuse(func(c *conn) bool { return !c.used.Load() })
+	spare := context.AfterFunc(ctx, func() { s.conns.refuse(func(*conn) bool { return true }) })
+	s.grpc.GracefulStop()
+	s.background.Wait()
+	if !spare() {
+		return ctx.Err()
+	}
+	return nil
+}
