@@ -1,0 +1,115 @@
+// Package client is the Go SDK for candyd.
+//
+// A [Client] spreads its work over all the servers that it is given, and resends
+// what a failing one left unanswered. It gives up after 20 seconds without an
+// answer, or 3 if it has never reached a server. An error that came from a
+// server or the network carries its gRPC status, for status.Code to read.
+package client
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"sync"
+
+	"github.com/candyring/candyring/client/internal/remote"
+	"github.com/candyring/candyring/internal/candy"
+)
+
+// A Client calls one or more servers. It is safe for concurrent use.
+type Client struct {
+	conn *remote.Conn
+}
+
+// An Option configures a Client.
+type Option func(*options)
+
+type options struct{ remote.Config }
+
+// WithTLS secures the connections. A nil config trusts the system's roots.
+func WithTLS(config *tls.Config) Option {
+	if config == nil {
+		config = &tls.Config{}
+	}
+	return func(o *options) { o.TLS = config }
+}
+
+// WithToken sends a bearer token, trimmed of white space, with every call.
+// Beyond loopback it needs WithTLS or WithPlaintextToken.
+func WithToken(token string) Option {
+	return func(o *options) { o.Token = strings.TrimSpace(token) }
+}
+
+// WithPlaintextToken lets the token travel without TLS, for networks that are secured some other way.
+func WithPlaintextToken() Option {
+	return func(o *options) { o.PlaintextToken = true }
+}
+
+// WithDialer has dial open each connection, such as one to a server in this
+// process. It gets the addresses as they were given to New.
+func WithDialer(dial func(ctx context.Context, addr string) (net.Conn, error)) Option {
+	return func(o *options) { o.Dialer = dial }
+}
+
+// New returns a client of the servers at addrs, each host:port or unix:PATH. A
+// lone host name stands for all its addresses in DNS. It connects on first use.
+func New(addrs []string, opts ...Option) (*Client, error) {
+	o := options{remote.Config{Addrs: addrs}}
+	for _, apply := range opts {
+		apply(&o)
+	}
+	conn, err := remote.Dial(o.Config)
+	if errors.Is(err, remote.ErrPlaintextToken) {
+		return nil, fmt.Errorf("client: %w; add WithTLS or WithPlaintextToken", err)
+	} else if err != nil {
+		return nil, fmt.Errorf("client: %w", err)
+	}
+	return &Client{conn}, nil
+}
+
+// Close ends the client's calls and connections.
+func (c *Client) Close() error { return c.conn.Close() }
+
+// Solve answers one case. If the limits refuse it, the error is a *CaseError.
+func (c *Client) Solve(ctx context.Context, counts []int, limits Limits) (Solution, error) {
+	rules, err := limits.rules()
+	if err != nil {
+		return Solution{}, err
+	}
+	circle, fault := candy.Admit(nil, counts, rules)
+	if fault != nil {
+		return Solution{}, caseError(fault)
+	}
+	s, err := c.conn.Solve(ctx, circle, rules)
+	return solution(s), err
+}
+
+// SolveAll answers any number of cases, with a Result for each in their order.
+// A refused case fails alone, in its Result. With an error, it returns the
+// results that came before it.
+func (c *Client) SolveAll(ctx context.Context, circles [][]int, limits Limits) ([]Result, error) {
+	var sending sync.WaitGroup
+	defer sending.Wait()
+	stream := c.Stream(ctx, StreamOptions{Limits: limits})
+	defer stream.Close()
+	sending.Go(func() {
+		defer stream.CloseSend()
+		for _, counts := range circles {
+			if stream.Send(counts) != nil {
+				return // Recv tells why.
+			}
+		}
+	})
+	results := make([]Result, 0, len(circles))
+	for range circles {
+		result, err := stream.Recv()
+		if err != nil {
+			return results, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}

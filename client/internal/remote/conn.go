@@ -1,0 +1,146 @@
+// Package remote is the calling side of the service, under both the SDK and the
+// command line: it connects to replicas, keeps batches in order, and resends
+// what a broken stream left unanswered. It takes only circles that their limits
+// admit.
+package remote
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/resolver"
+	"google.golang.org/grpc/resolver/manual"
+
+	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/address"
+	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/wire"
+)
+
+// Config says where the service is and how to reach it.
+type Config struct {
+	Addrs          []string // host:port or unix:PATH
+	TLS            *tls.Config
+	Token          string
+	PlaintextToken bool // send the token in clear beyond loopback
+	Dialer         func(ctx context.Context, addr string) (net.Conn, error)
+}
+
+// ErrPlaintextToken is wrapped by Dial's refusal to expose a token.
+var ErrPlaintextToken = errors.New("the token would travel in clear")
+
+// A Conn is connections to all the replicas. It is safe for concurrent use.
+type Conn struct {
+	grpc     *grpc.ClientConn
+	replicas int
+	patience patience
+
+	reached  atomic.Bool // some server has taken a call
+	answered atomic.Pointer[time.Time]
+}
+
+// Dial checks cfg and returns at once. It connects when it is first used.
+func Dial(cfg Config) (*Conn, error) {
+	replicas, err := cfg.replicas()
+	if err != nil {
+		return nil, err
+	}
+	options := []grpc.DialOption{
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(wire.Codec)),
+		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig":[{"round_robin":{}}]}`),
+		grpc.WithDisableServiceConfig(), // or DNS waits for TXT records
+		grpc.WithDisableRetry(),
+		grpc.WithNoProxy(), // Through HTTPS_PROXY all replicas would look like one.
+		grpc.WithStaticStreamWindowSize(1 << 20),
+		grpc.WithStaticConnWindowSize(wire.MaxMessage),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 5 * time.Second}),
+		grpc.WithConnectParams(grpc.ConnectParams{
+			Backoff:           backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 2 * time.Second},
+			MinConnectTimeout: 5 * time.Second,
+		}),
+	}
+	if cfg.TLS != nil {
+		options[0] = grpc.WithTransportCredentials(credentials.NewTLS(cfg.TLS))
+	}
+	if cfg.Token != "" {
+		options = append(options, grpc.WithPerRPCCredentials(bearer(cfg.Token)))
+	}
+	if cfg.Dialer != nil {
+		options = append(options, grpc.WithContextDialer(cfg.Dialer))
+	}
+	// A lone name stands for all its addresses in DNS. Otherwise each is one replica.
+	target := "dns:///" + strings.ReplaceAll(cfg.Addrs[0], "%", "%25")
+	if len(replicas) > 1 || cfg.Dialer != nil || replicas[0].ServerName == "" {
+		list := manual.NewBuilderWithScheme("list")
+		list.InitialState(resolver.State{Addresses: replicas})
+		target, options = "list:///localhost", append(options, grpc.WithResolvers(list))
+	}
+	conn, err := grpc.NewClient(target, options...)
+	if err != nil {
+		return nil, err
+	}
+	return &Conn{grpc: conn, replicas: len(replicas), patience: defaultPatience}, nil
+}
+
+func (cfg Config) replicas() ([]resolver.Address, error) {
+	if len(cfg.Addrs) == 0 {
+		return nil, errors.New("no server address")
+	}
+	replicas := make([]resolver.Address, len(cfg.Addrs))
+	for i, addr := range cfg.Addrs {
+		network, _, err := address.Split(addr)
+		if err != nil {
+			return nil, err
+		}
+		if replicas[i].Addr = addr; network == "tcp" {
+			replicas[i].ServerName = addr
+		}
+		if cfg.Token != "" && cfg.TLS == nil && !cfg.PlaintextToken && !address.Local(addr) {
+			return nil, fmt.Errorf("%w to %q", ErrPlaintextToken, addr)
+		}
+	}
+	return replicas, nil
+}
+
+// Close ends all calls and connections.
+func (c *Conn) Close() error { return c.grpc.Close() }
+
+// Solve answers one circle.
+func (c *Conn) Solve(ctx context.Context, circle []uint16, limits candy.Limits) (candy.Solution, error) {
+	request := &candyv1.SolveRequest{Candies: make([]int32, len(circle)), Limits: wire.LimitsEnum(limits)}
+	for i, count := range circle {
+		request.Candies[i] = int32(count)
+	}
+	var response *candyv1.SolveResponse
+	err := c.retry(ctx, func() (err error) {
+		response, err = candyv1.NewCandyServiceClient(c.grpc).Solve(ctx, request)
+		return err
+	})
+	if err != nil {
+		return candy.Solution{}, err
+	}
+	c.reached.Store(true)
+	s := response.GetSolution()
+	return candy.Solution{Gifts: s.GetGifts(), Rounds: s.GetRounds(), Final: s.GetFinalCandies()}, nil
+}
+
+type bearer string
+
+func (b bearer) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	return map[string]string{"authorization": "Bearer " + string(b)}, nil
+}
+
+// RequireTransportSecurity is false because Dial has decided where the token may go.
+func (bearer) RequireTransportSecurity() bool { return false }

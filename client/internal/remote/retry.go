@@ -1,0 +1,63 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+// patience is how long to keep trying while no answer comes.
+type patience struct {
+	first time.Duration // until a server has been reached: the address or the certificates may be wrong
+	later time.Duration // after that: long enough for a restart, or for a full server to drop an idle caller
+}
+
+var defaultPatience = patience{first: 3 * time.Second, later: 20 * time.Second}
+
+const (
+	// Finding out that a replica is frozen can use up most of the patience by itself.
+	minAttempts = 4
+	maxAttempts = 100
+	maxPause    = time.Second
+)
+
+// retry calls try until it succeeds, fails in a way that trying again cannot cure, or runs out of patience.
+func (c *Conn) retry(ctx context.Context, try func() error) error {
+	since, pause := time.Now(), 20*time.Millisecond
+	for attempt := 1; ; attempt++ {
+		err := try()
+		if err != nil && ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if !curable(err) {
+			return err
+		}
+		if answered := c.answered.Load(); answered != nil && answered.After(since) {
+			since = *answered
+		}
+		patience := c.patience.first
+		if c.reached.Load() {
+			patience = c.patience.later
+		}
+		if attempt >= maxAttempts || attempt >= minAttempts && time.Since(since) >= patience {
+			return fmt.Errorf("gave up after %d attempts: %w", attempt, err)
+		}
+		select {
+		case <-time.After(pause/2 + rand.N(pause/2)):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		pause = min(2*pause, maxPause)
+	}
+}
+
+func curable(err error) bool {
+	s := status.Convert(err)
+	// A proxy that loses its server resets the stream, which gRPC reports under other codes.
+	return s.Code() == codes.Unavailable || strings.HasPrefix(s.Message(), "stream terminated by RST_STREAM")
+}
