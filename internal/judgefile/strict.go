@@ -1,0 +1,57 @@
+package judgefile
+
+import (
+	"unicode/utf8"
+
+	"github.com/candyring/candyring/internal/inert"
+)
+
+// strictness reports where a file differs from what Format.AppendFile writes.
+// What would recur on every line is reported once.
+type strictness struct {
+	text   *Text
+	report func(*Error)
+	told   map[string]bool
+}
+
+func (s *strictness) once(at place, what string) {
+	if s != nil && !s.told[what] {
+		s.told[what] = true
+		s.report(at.errorf("not canonical: %s", what))
+	}
+}
+
+func (s *strictness) checkLine(line []byte, number int, ending byte) {
+	if mark := s.text.Mark(); mark != "" {
+		s.once(place{1, 1}, "the file "+mark)
+	}
+	if i, what := blemish(line); what != "" {
+		s.report(place{number, i + 1}.errorf("not canonical: %s", what))
+	}
+	switch end := (place{number, utf8.RuneCount(line) + 1}); ending {
+	case '\r':
+		s.once(end, "lines end in CR or CRLF, not LF")
+	case 0:
+		s.once(end, "no newline ends the file")
+	}
+}
+
+// blemish finds the first thing on a line but numbers with single spaces between.
+func blemish(line []byte) (index int, what string) {
+	if len(line) == 0 {
+		return 0, "a blank line"
+	}
+	for i, c := range line {
+		starts, ends := i == 0 || line[i-1] == ' ', i == len(line)-1
+		switch {
+		case c == ' ' && (starts || ends):
+			return i, "an extra space"
+		case c == '0' && starts && !ends && isDigit(rune(line[i+1])):
+			return i, "a leading zero"
+		case c != ' ' && !isDigit(rune(c)):
+			_, size := utf8.DecodeRune(line[i:])
+			return i, inert.Quote(string(line[i:i+size])) + " is neither a digit nor a space"
+		}
+	}
+	return 0, ""
+}

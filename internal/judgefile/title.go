@@ -1,0 +1,37 @@
+package judgefile
+
+import (
+	"strings"
+
+	"github.com/candyring/candyring/internal/inert"
+)
+
+const maxTitles = 100 // lines
+
+var (
+	// A line that starts like a number, or like a spreadsheet's error, is a faulty line of data.
+	startsAsData = pattern(`^[\s\pZ\p{Cf},;"']*#|^[^\pL\x{FFFD}]*\d`)
+	// Digits that follow a letter are part of a name, as in a header row "n,a1,a2".
+	titleNumber = pattern(`(?:^|[^\dA-Za-z_])\d+`)
+	// Skipping "N=5" or "Input: 5" would make the next line's first count the N.
+	labelsNumber = pattern(`^\W*[nN]\W+\d|=\W*\d|:\W*\d+[^\pL\x{FFFD}]*$`)
+)
+
+// skipTitle decides on a line before the first case that lex refused with fault.
+// It returns nil if the line is a title.
+func (s *scanner) skipTitle(fault *Error) *Error {
+	raw := strings.TrimSpace(string(s.text))
+	line, at := strings.Map(halfWidth, raw), place{fault.Line, fault.Column}
+	switch {
+	case strings.ContainsRune(line, 0) || startsAsData().MatchString(line):
+		return fault
+	case len(titleNumber().FindAllStringIndex(line, 2)) > 1 || labelsNumber().MatchString(line):
+		return at.errorf("%s has a label before what may be data; remove the label, or start the line with # to skip it", inert.Quote(raw))
+	case s.titles == maxTitles:
+		return at.errorf("more than %d lines of text and no case", maxTitles)
+	}
+	if s.titles++; s.titles == 1 {
+		s.title = at.errorf("note: skipped the title %s", inert.Quote(raw))
+	}
+	return nil
+}
