@@ -1,7 +1,6 @@
 package candy
 
 import (
-	"fmt"
 	"math"
 	"slices"
 )
@@ -79,7 +78,7 @@ func (l Limits) CheckCount(child int, count int64) *Fault {
 }
 
 // Admit narrows counts into buf's memory. If the limits refuse them, it also returns their first fault.
-func Admit[T int | int32](buf []uint16, counts []T, l Limits) ([]uint16, *Fault) {
+func Admit[T int | int32 | int64](buf []uint16, counts []T, l Limits) ([]uint16, *Fault) {
 	if len(counts) > MaxChildren {
 		return buf, l.CheckChildren(len(counts))
 	}
@@ -98,38 +97,8 @@ func Admit[T int | int32](buf []uint16, counts []T, l Limits) ([]uint16, *Fault)
 	return circle, fault
 }
 
-// A Reason is a kind of Fault. The values are those of the API's enum.
-type Reason int
-
-// The reasons, in the order in which they are checked.
-const (
-	ChildrenOutOfRange Reason = iota + 1
-	CountOutOfRange
-	OddCount
-)
-
-// A Fault is why limits refuse a circle.
-type Fault struct {
-	Reason     Reason
-	Child      int   // from 1; 0 when the fault is in N
-	Value      int64 // N, or that child's count
-	Limits     Limits
-	Extendable bool // Extended admits the whole circle
-}
-
-// Message describes the fault. The hint names Extended as the caller spells it.
-func (f *Fault) Message(extended string) string {
-	var text string
-	switch l := f.Limits; f.Reason {
-	case ChildrenOutOfRange:
-		text = fmt.Sprintf("N is %d, outside %d to %d", f.Value, l.MinChildren, l.MaxChildren)
-	case CountOutOfRange:
-		text = fmt.Sprintf("child %d has %d, outside %d to %d", f.Child, f.Value, l.MinCount, l.MaxCount)
-	case OddCount:
-		text = fmt.Sprintf("child %d has %d, an odd count", f.Child, f.Value)
-	}
-	if f.Extendable {
-		text += "; " + extended + " admits this case"
-	}
-	return text
+// Step is a circle of n children in which the first high have the most and the rest the least.
+// No shape is known that plays longer.
+func (l Limits) Step(high, n int) []uint16 {
+	return slices.Concat(slices.Repeat([]uint16{uint16(l.MaxCount)}, high), slices.Repeat([]uint16{uint16(l.MinCount)}, n-high))
 }

@@ -26,13 +26,14 @@ func Text(s string) string {
 	return b.String()
 }
 
-const maxQuoted = 40 // characters
+// Quote shows the start of some input.
+func Quote(s string) string { return QuoteUpTo(s, 40) }
 
-// Quote shows the start of some input, cut between characters.
-func Quote(s string) string {
+// QuoteUpTo shows so many characters of some input.
+func QuoteUpTo(s string, characters int) string {
 	n := 0
 	for i := range s {
-		if n++; n > maxQuoted {
+		if n++; n > characters {
 			return `"` + Text(s[:i]) + `"…`
 		}
 	}

@@ -63,6 +63,16 @@ func lex(tokens []token, raw []byte, number int) ([]token, *Error) {
 	return tokens, checkCommas(tokens, number)
 }
 
+// Numbers reads a line of numbers, spelled in any way that a file may have them.
+func Numbers(line string) ([]int64, *Error) {
+	tokens, fault := lex(nil, []byte(line), 1)
+	values := make([]int64, len(tokens))
+	for i, t := range tokens {
+		values[i] = t.value
+	}
+	return values, fault
+}
+
 // Patterns are compiled on first use, to keep them out of every start.
 func pattern(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 
@@ -91,11 +93,11 @@ func withOutput(ctx context.Context, con *console.Console, path string, isInput 
 		return err
 	}
 	defer out.Abandon()
-	if err := write(out, out.Stdout() && console.IsTerminal(os.Stdout)); err != nil || con.Exit() == console.Unfinished {
+	if err := cmp.Or(write(out, out.Stdout() && console.IsTerminal(os.Stdout)), ctx.Err()); err != nil {
 		return err
 	}
-	if ctx.Err() != nil {
-		return ctx.Err()
+	if con.Exit() == console.Unfinished && out.Replaces() {
+		return errors.New(path + " was not written, because the run did not finish")
 	}
 	return out.Commit()
 }

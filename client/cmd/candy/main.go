@@ -85,7 +85,7 @@ Exit codes: 0 all is well, 1 a finding, 2 wrong usage, 3 could not finish.`,
 		SilenceUsage:  true,
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(solveCommand(con), validateCommand(con))
+	root.AddCommand(solveCommand(con), validateCommand(con), gradeCommand(con), genCommand(con), auditCommand(con), stressCommand(con), traceCommand(con))
 	return root
 }
 

@@ -50,6 +50,9 @@ func Create(path string) (*File, error) {
 // Stdout reports whether the file is standard output.
 func (f *File) Stdout() bool { return f.file == os.Stdout }
 
+// Replaces reports whether what is written takes effect only on Commit.
+func (f *File) Replaces() bool { return f.target != "" }
+
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
 	return n, f.named(err)

@@ -1,0 +1,92 @@
+package grade
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/candyring/candyring/client/internal/mistake"
+	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/judgefile"
+)
+
+// Evidence is what a contestant did with some cases.
+type Evidence struct {
+	Circles [][]uint16
+	Result  Result
+}
+
+// Suspects returns those of the mistakes that would have given all of this evidence.
+func Suspects(ctx context.Context, format judgefile.Format, mistakes []*mistake.Mistake, evidence []Evidence) []*mistake.Mistake {
+	suspects := slices.Clone(mistakes)
+	// Failures rule out the most, so they go first.
+	for _, failures := range []bool{true, false} {
+		for _, e := range evidence {
+			if e.Result.failed() == failures {
+				suspects = slices.DeleteFunc(suspects, func(m *mistake.Mistake) bool {
+					return ctx.Err() != nil || !e.Result.fits(m.Predict(format, e.Circles...))
+				})
+			}
+		}
+	}
+	return suspects
+}
+
+// Likely returns the one suspect that the evidence left, or nil if it left several or none.
+func Likely(suspects []*mistake.Mistake, evidence []Evidence) *mistake.Mistake {
+	// A program that only hangs or crashes could be doing anything.
+	if len(suspects) == 1 && slices.ContainsFunc(evidence, func(e Evidence) bool { return e.Result.answered() }) {
+		return suspects[0]
+	}
+	return nil
+}
+
+func (r Result) answered() bool { return r.Verdict == Accepted || r.Verdict == WrongAnswer }
+
+func (r Result) fits(p mistake.Prediction) bool {
+	switch {
+	case p.Undefined:
+		return r.Verdict == WrongAnswer || r.Verdict == RuntimeError || r.Verdict == TimeLimit
+	case p.Endless:
+		return r.Verdict == TimeLimit
+	}
+	predicted := compare(bytes.NewReader(p.Output))
+	return r.answered() && predicted.finish() == nil && predicted.digest == r.digest
+}
+
+// maxEvidence keeps the literal replay of a contestant's tests to about a second. It is in candy.Work.
+const maxEvidence = 1_000_000
+
+// diagnose looks for each contestant's likely mistake, unless the tests are too large to replay.
+func (g *Grader) diagnose(ctx context.Context, contestants ...*Contestant) error {
+	circles, work := make([][][]uint16, len(g.Tests)), 0
+	for _, c := range contestants {
+		if !slices.ContainsFunc(c.Results, func(r Result) bool { return r.failed() && r.tested() }) {
+			continue
+		}
+		var evidence []Evidence
+		for test, r := range c.Results {
+			if !r.tested() {
+				continue
+			}
+			if circles[test] == nil {
+				err := g.eachCase(ctx, test, func(c *judgefile.Case) bool {
+					circles[test] = append(circles[test], slices.Clone(c.Circle))
+					work += candy.Work(len(c.Circle))
+					return work <= maxEvidence
+				})
+				if err != nil || work > maxEvidence {
+					return err
+				}
+			}
+			evidence = append(evidence, Evidence{circles[test], r})
+		}
+		c.Likely = Likely(Suspects(ctx, g.Dialect.Format, mistake.Visible(g.Dialect.Format), evidence), evidence)
+	}
+	return ctx.Err()
+}
+
+// tested reports whether the result says anything about how the contestant plays.
+func (r Result) tested() bool {
+	return r.Verdict != Missing && r.Verdict != Invalid && r.Verdict != NotRun
+}

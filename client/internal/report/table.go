@@ -1,0 +1,44 @@
+package report
+
+import (
+	"bufio"
+	"strings"
+
+	"github.com/rivo/uniseg"
+)
+
+// A cell knows its width, which text/tabwriter would get wrong for colour and for Chinese.
+type cell struct {
+	text  string
+	width int
+	right bool
+}
+
+func left(s string) cell  { return cell{s, uniseg.StringWidth(s), false} }
+func right(s string) cell { return cell{s, uniseg.StringWidth(s), true} }
+
+// maxColumn keeps one long name from pushing every row to the right.
+const maxColumn = 48
+
+// writeTable aligns rows of equal length. A column with nothing in it takes no room.
+func writeTable(w *bufio.Writer, rows [][]cell) {
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, c := range row {
+			widths[i] = max(widths[i], min(c.width, maxColumn))
+		}
+	}
+	for _, row := range rows {
+		var line string
+		for i, c := range row {
+			switch padding := strings.Repeat(" ", max(0, widths[i]-c.width)); {
+			case widths[i] == 0:
+			case c.right:
+				line += padding + c.text + "  "
+			default:
+				line += c.text + padding + "  "
+			}
+		}
+		_, _ = w.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+}

@@ -1,0 +1,68 @@
+package runner
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Caveat says which limits this platform does not enforce, or is empty.
+const Caveat = ""
+
+const (
+	tick        = 10 * time.Millisecond // the unit of /proc's times, on every architecture
+	maxSampled  = 1000                  // processes
+	firstTimeAt = 11                    // utime's place in stat, after the name; stime, cutime and cstime follow
+)
+
+// sample returns what a running process and its descendants have used so far.
+func sample(pid int) (usage Usage) {
+	family := []string{strconv.Itoa(pid)}
+	for i := 0; i < min(len(family), maxSampled); i++ {
+		dir := "/proc/" + family[i]
+		stat := read(dir + "/stat")
+		if fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:]); len(fields) >= firstTimeAt+4 {
+			for _, field := range fields[firstTimeAt : firstTimeAt+4] {
+				ticks, _ := strconv.Atoi(field)
+				usage.CPU += time.Duration(ticks) * tick
+			}
+		}
+		usage.Peak = max(usage.Peak, peakOf(dir))
+		threads, _ := os.ReadDir(dir + "/task")
+		for _, thread := range threads {
+			family = append(family, strings.Fields(read(dir+"/task/"+thread.Name()+"/children"))...)
+		}
+	}
+	return usage
+}
+
+// read returns "" for a process that has gone.
+func read(path string) string {
+	content, _ := os.ReadFile(path)
+	return string(content)
+}
+
+func peakOf(dir string) int64 {
+	_, rest, _ := strings.Cut(read(dir+"/status"), "\nVmHWM:")
+	number, _, _ := strings.Cut(rest, "kB")
+	kilobytes, _ := strconv.ParseInt(strings.TrimSpace(number), 10, 64)
+	return kilobytes << 10
+}
+
+// finalPeak returns the peak memory of a program that has ended, given the most that sampling saw.
+func finalPeak(state *os.ProcessState, sampled int64) int64 {
+	usage := state.SysUsage().(*syscall.Rusage)
+	// ru_maxrss starts from the peak of the process that forked, so it is the
+	// program's only if it is above ours. The kernel's counts are a little rough.
+	const rough = 2 << 20
+	if reported := int64(usage.Maxrss) << 10; reported > peakOf("/proc/self")+rough { //nolint:unconvert // It is int32 on 32-bit systems.
+		return max(reported, sampled)
+	}
+	if sampled > 0 {
+		return sampled
+	}
+	// It ended before the first look, so it has had no time to free what it touched.
+	return int64(usage.Minflt) * int64(os.Getpagesize()) //nolint:unconvert // Likewise.
+}

@@ -1,0 +1,68 @@
+package stress
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/candyring/candyring/client/internal/console"
+	"github.com/candyring/candyring/client/internal/grade"
+	"github.com/candyring/candyring/internal/inert"
+)
+
+// JSON writes the outcome as one object.
+func (o Outcome) JSON(w io.Writer) error {
+	type failure struct {
+		Case     []uint16      `json:"case"`
+		Verdict  grade.Verdict `json:"verdict"`
+		Expected string        `json:"expected"`
+		Actual   string        `json:"actual"`
+		Likely   string        `json:"likely_mistake,omitempty"`
+	}
+	out := struct {
+		Passed  int      `json:"passed"`
+		Failure *failure `json:"failure,omitempty"`
+	}{Passed: o.Passed}
+	if f := o.Failure; f != nil {
+		out.Failure = &failure{Case: f.Circle, Verdict: f.Result.Verdict, Expected: f.Expected, Actual: inert.Text(f.Result.Output)}
+		if f.Likely != nil {
+			out.Failure.Likely = f.Likely.Name
+		}
+	}
+	return json.NewEncoder(w).Encode(out)
+}
+
+// Text writes the outcome for people, with a command that replays a failure of the program.
+func (o Outcome) Text(w io.Writer, program grade.Program) error {
+	f := o.Failure
+	if f == nil {
+		_, err := fmt.Fprintf(w, "no failure: %s passed\n", console.Count(o.Passed, "case"))
+		return err
+	}
+	var b strings.Builder
+	line := func(label, text string) { fmt.Fprintf(&b, "%-14s%s\n", label, text) }
+	fmt.Fprintf(&b, "%s after %s passed\n", f.Result.Verdict, console.Count(o.Passed, "case"))
+	label := "input:"
+	for text := range strings.Lines(f.Input) {
+		line(label, strings.TrimSpace(text))
+		label = ""
+	}
+	line("expected:", f.Expected)
+	if f.Result.Output == "" {
+		line("actual:", "nothing")
+	} else {
+		line("actual:", inert.Text(f.Result.Output))
+	}
+	if f.Result.Verdict != grade.WrongAnswer {
+		line("verdict:", f.Result.Detail)
+	}
+	if f.Likely != nil {
+		line("likely cause:", f.Likely.String())
+	}
+	line("replay:", fmt.Sprintf("printf '%s' | %s", inert.Text(f.Input), inert.Text(shellquote.Join(program.Args...))))
+	_, err := io.WriteString(w, b.String())
+	return err
+}

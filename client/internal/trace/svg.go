@@ -1,0 +1,160 @@
+package trace
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/candyring/candyring/internal/candy"
+)
+
+// A longer game or a larger circle is sampled, which bounds the file at about 700 KB.
+const (
+	maxColumns = 360
+	maxRows    = 100
+	shades     = 40
+)
+
+// The picture's measures, in pixels.
+const (
+	plotWidth, plotHeight = 720, 400
+	cellWidth, cellHeight = 56, 36 // at most
+	left, top             = 64, 56
+	legendRoom, axisRoom  = 110, 52
+)
+
+// A heatMap is a sampled game: a column for each round shown, and a row for each child.
+type heatMap struct {
+	strings.Builder
+	rounds, children []int // that are shown, from 0
+	counts           [][]int
+	toppedUp         [][]bool
+	low, high        int
+	w, h             int // of a cell
+}
+
+// SVG draws the game as a heat map of children by rounds.
+func SVG(out io.Writer, circle []uint16) error {
+	end := candy.Play(circle)
+	m := &heatMap{rounds: spread(int(end.Rounds)+1, maxColumns), children: spread(len(circle), maxRows), low: int(slices.Min(circle)), high: int(slices.Max(circle))}
+	m.w, m.h = min(cellWidth, plotWidth/len(m.rounds)), min(cellHeight, plotHeight/len(m.children))
+	for f := range frames(circle) {
+		if f.round == m.rounds[len(m.counts)] {
+			counts, toppedUp := make([]int, len(m.children)), make([]bool, len(m.children))
+			for row, child := range m.children {
+				counts[row], toppedUp[row] = f.held[child], f.toppedUp(child)
+			}
+			m.counts, m.toppedUp = append(m.counts, counts), append(m.toppedUp, toppedUp)
+		}
+	}
+	labelled := m.h >= 16 && m.w >= 8*len(fmt.Sprint(m.high))+14
+	title, note := fmt.Sprintf("N = %d: %s", len(circle), summary(end)), ""
+	switch {
+	case labelled:
+		note = "* topped up by the teacher"
+	case len(m.rounds) <= int(end.Rounds) || len(m.children) < len(circle):
+		note = fmt.Sprintf("showing %d of the children at %d evenly spaced rounds", len(m.children), len(m.rounds))
+	}
+
+	width, height := max(520, left+m.w*len(m.rounds)+legendRoom), top+max(m.h*len(m.children), 2*shades+20)+axisRoom
+	fmt.Fprintf(m, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-family="sans-serif" font-size="12" fill="#222">`+"\n", width, height)
+	fmt.Fprintf(m, `<title>%s</title><rect width="100%%" height="100%%" fill="#fff"/>`+"\n", title)
+	m.text(16, 24, `font-size="14" font-weight="bold"`, title)
+	m.text(16, 42, `fill="#666"`, note)
+	m.cells()
+	if labelled {
+		m.labels()
+	}
+	m.axes()
+	m.legend()
+	_, err := io.WriteString(out, m.String()+"</svg>\n")
+	return err
+}
+
+// spread picks at most limit of the numbers below n, evenly, with the first and the last.
+func spread(n, limit int) []int {
+	picked := make([]int, min(n, limit))
+	for i := range picked {
+		picked[i] = i * (n - 1) / max(1, len(picked)-1)
+	}
+	return picked
+}
+
+func (m *heatMap) text(x, y int, style, s string) {
+	fmt.Fprintf(m, `<text x="%d" y="%d" %s>%s</text>`+"\n", x, y, style, s)
+}
+
+func (m *heatMap) shade(count int) int { return (count - m.low) * (shades - 1) / max(1, m.high-m.low) }
+
+// colour runs from cream through orange and magenta to indigo, darker all the way so that it reads in grey too.
+func colour(shade int) string {
+	stops := [...][3]int{{255, 246, 214}, {253, 186, 92}, {232, 92, 84}, {150, 40, 128}, {44, 20, 94}}
+	const last = shades - 1
+	at := shade * (len(stops) - 1)
+	from, to, part := stops[at/last], stops[min(at/last+1, len(stops)-1)], at%last
+	mix := func(i int) int { return from[i] + (to[i]-from[i])*part/last }
+	return fmt.Sprintf("#%02x%02x%02x", mix(0), mix(1), mix(2))
+}
+
+// cells draws a path for each shade, in which a child's run of that shade is one stroke.
+func (m *heatMap) cells() {
+	var paths [shades][]byte
+	for row := range m.children {
+		for from, to := 0, 0; from < len(m.rounds); from = to {
+			shade := m.shade(m.counts[from][row])
+			for to < len(m.rounds) && m.shade(m.counts[to][row]) == shade {
+				to++
+			}
+			paths[shade] = fmt.Appendf(paths[shade], "M%d %d.5h%d", from, row, to-from)
+		}
+	}
+	fmt.Fprintf(m, `<g transform="translate(%d %d) scale(%d %d)" fill="none" shape-rendering="crispEdges">`+"\n", left, top, m.w, m.h)
+	for shade, path := range paths {
+		if path != nil {
+			fmt.Fprintf(m, `<path stroke="%s" d="%s"/>`+"\n", colour(shade), path)
+		}
+	}
+	m.WriteString("</g>\n")
+}
+
+func (m *heatMap) labels() {
+	for column, counts := range m.counts {
+		for row, count := range counts {
+			style, label := `text-anchor="middle"`, fmt.Sprint(count)
+			if m.shade(count) > shades/2 {
+				style += ` fill="#fff"`
+			}
+			if m.toppedUp[column][row] {
+				label += "*"
+			}
+			m.text(left+column*m.w+m.w/2, top+row*m.h+m.h/2+4, style, label)
+		}
+	}
+}
+
+func (m *heatMap) axes() {
+	width, height := m.w*len(m.rounds), m.h*len(m.children)
+	for _, column := range ticks(len(m.rounds), 50/m.w+1) {
+		m.text(left+column*m.w+m.w/2, top+height+16, `text-anchor="middle"`, fmt.Sprint(m.rounds[column]))
+	}
+	for _, row := range ticks(len(m.children), 30/m.h+1) {
+		m.text(left-6, top+row*m.h+m.h/2+4, `text-anchor="end"`, fmt.Sprint(m.children[row]+1))
+	}
+	m.text(left+width/2, top+height+36, `text-anchor="middle"`, "round")
+	m.text(0, 0, fmt.Sprintf(`text-anchor="middle" transform="translate(18 %d) rotate(-90)"`, top+height/2), "child")
+}
+
+// ticks picks which of n cells to label: the ends, and others at least gap apart.
+func ticks(n, gap int) []int { return spread(n, min(10, max(2, (n-1)/gap+1))) }
+
+func (m *heatMap) legend() {
+	x := left + m.w*len(m.rounds) + 24
+	step := min(6, max(2, (m.h*len(m.children)-20)/shades))
+	m.text(x, top+10, "", "candies")
+	for shade := range shades {
+		fmt.Fprintf(m, `<rect x="%d" y="%d" width="14" height="%d" fill="%s"/>`, x, top+20+(shades-1-shade)*step, step, colour(min(shade, m.shade(m.high))))
+	}
+	m.text(x+20, top+30, "", fmt.Sprint(m.high))
+	m.text(x+20, top+20+shades*step, "", fmt.Sprint(m.low))
+}
