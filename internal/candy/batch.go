@@ -1,5 +1,7 @@
 package candy
 
+import "slices"
+
 // A Batch is circles laid end to end, so that nothing is allocated per circle.
 // The zero value is empty and ready for use.
 type Batch struct {
@@ -10,9 +12,23 @@ type Batch struct {
 
 // Add appends a copy of a circle.
 func (b *Batch) Add(circle []uint16) {
-	b.counts = append(b.counts, circle...)
+	copy(b.Room(len(circle)), circle)
+	b.Keep(len(circle))
+}
+
+// Room returns the place of the next circle, to be filled there instead of copied.
+func (b *Batch) Room(n int) []uint16 {
+	if cap(b.counts)-len(b.counts) < n {
+		b.counts = slices.Grow(b.counts, max(n, len(b.counts)))
+	}
+	return b.counts[len(b.counts) : len(b.counts)+n]
+}
+
+// Keep appends the circle in Room(n).
+func (b *Batch) Keep(n int) {
+	b.counts = b.counts[:len(b.counts)+n]
 	b.ends = append(b.ends, int32(len(b.counts)))
-	b.work += Work(len(circle))
+	b.work += Work(n)
 }
 
 // Len is the number of circles.

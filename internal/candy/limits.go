@@ -34,22 +34,23 @@ func (l Limits) Admits(circle []uint16) bool {
 
 // AdmitsCounts reports whether CheckCount passes all of these.
 func (l Limits) AdmitsCounts(counts []uint16) bool {
+	if len(counts) < 4 {
+		return !slices.ContainsFunc(counts, func(count uint16) bool {
+			return count%2 != 0 || int(count) < l.MinCount || int(count) > l.MaxCount
+		})
+	}
 	// Four counts a word. Halved, each has a spare top bit, which a subtraction
 	// clears just when it goes below zero.
 	const ones, tops = 0x0001_0001_0001_0001, 0x8000_8000_8000_8000
-	low, high := uint64(l.MinCount/2)*ones, uint64(l.MaxCount/2)*ones|tops
-	odd, within := uint64(0), uint64(tops)
-	for ; len(counts) >= 4; counts = counts[4:] {
+	low, high := tops-uint64(l.MinCount>>1)*ones, tops+uint64(l.MaxCount>>1)*ones
+	odd := Four(counts[len(counts)-4:])
+	within := (low + odd>>1) & (high - odd>>1)
+	for ; len(counts) > 4; counts = counts[4:] {
 		four := Four(counts)
 		odd |= four
-		within &= (four>>1 | tops - low) & (high - four>>1)
+		within &= (low + four>>1) & (high - four>>1)
 	}
-	for _, count := range counts {
-		four := uint64(count) * ones
-		odd |= four
-		within &= (four>>1 | tops - low) & (high - four>>1)
-	}
-	return odd&ones == 0 && within == tops
+	return odd&ones == 0 && within&tops == tops
 }
 
 // Four packs the first four counts into a word, first lowest. It compiles to one load.

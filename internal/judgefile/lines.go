@@ -19,6 +19,7 @@ type lines struct {
 	next   int // in buf
 	err    error
 	number int
+	hasCR  bool // most files have none, and need not be searched twice
 	ending byte // of the last line: '\n', '\r', or 0 at the end of the text
 }
 
@@ -31,7 +32,7 @@ func (l *lines) read() ([]byte, error) {
 			}
 		}
 		rest := l.buf[l.next:]
-		size := searched + lineSize(rest[searched:])
+		size := searched + l.lineSize(rest[searched:])
 		switch {
 		case size > maxLine:
 			l.number++
@@ -54,12 +55,14 @@ func (l *lines) take(size int, ending byte) []byte {
 	return line
 }
 
-func lineSize(b []byte) int {
+func (l *lines) lineSize(b []byte) int {
 	if i := bytes.IndexByte(b, '\n'); i >= 0 {
 		b = b[:i]
 	}
-	if i := bytes.IndexByte(b, '\r'); i >= 0 {
-		return i
+	if l.hasCR {
+		if i := bytes.IndexByte(b, '\r'); i >= 0 {
+			return i
+		}
 	}
 	return len(b)
 }
@@ -71,5 +74,6 @@ func (l *lines) fill() {
 	l.buf = slices.Grow(l.buf, 4<<10+plainSlack)
 	var n int
 	n, l.err = l.src.Read(l.buf[len(l.buf) : cap(l.buf)-plainSlack])
+	l.hasCR = l.hasCR || bytes.IndexByte(l.buf[len(l.buf):][:n], '\r') >= 0
 	l.buf = l.buf[:len(l.buf)+n]
 }

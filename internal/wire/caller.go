@@ -38,7 +38,7 @@ func AppendRequest(b []byte, batch *candy.Batch, limits candy.Limits, giftsOnly 
 }
 
 func appendCase(b []byte, circle []uint16) []byte {
-	if size := 2 * len(circle); size+3 <= maxPair {
+	if size := 2 * len(circle); size >= 8 && size+3 <= maxPair {
 		b := append(b, byte(requestCase), byte(size+3)|0x80, byte((size+3)>>7), byte(caseCandies), byte(size)|0x80, byte(size>>7))
 		b = slices.Grow(b, size)
 		if putPairs(b[len(b):len(b)+size], circle) {
@@ -60,12 +60,12 @@ func appendCase(b []byte, circle []uint16) []byte {
 // DecodeResponse reads the SolveBatchResponse to a request of n admitted cases.
 func DecodeResponse(b []byte, n int) ([]candy.Solution, error) {
 	solutions := make([]candy.Solution, 0, n)
-	f := fields{rest: b}
+	f := fields{message: b}
 	for f.next() {
 		if f.tag != responseResult {
 			continue
 		}
-		s, err := decodeResult(f.bytes)
+		s, err := decodeResult(f.bytes())
 		if err != nil {
 			return nil, err
 		}
@@ -79,13 +79,13 @@ func DecodeResponse(b []byte, n int) ([]candy.Solution, error) {
 
 func decodeResult(b []byte) (s candy.Solution, err error) {
 	solved := false
-	f := fields{rest: b}
+	f := fields{message: b}
 	for f.next() {
 		switch f.tag {
 		case resultError:
 			s, solved = candy.Solution{}, false
 		case resultSolution:
-			inner := fields{rest: f.bytes}
+			inner := fields{message: f.bytes()}
 			for inner.next() {
 				switch inner.tag {
 				case solutionGifts:

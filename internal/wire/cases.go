@@ -3,7 +3,6 @@ package wire
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -34,12 +33,12 @@ func (c *Cases) Refused() int { return len(c.entries) - c.Batch.Len() }
 func (c *Cases) Decode(part []byte, limits candy.Limits) error {
 	c.Batch.Reset()
 	c.entries, c.ids = c.entries[:0], c.ids[:0]
-	f := fields{rest: part}
+	f := fields{message: part}
 	for f.next() {
-		if f.tag != requestCase || c.addPairs(f.bytes, limits) {
+		if f.tag != requestCase || c.addPairs(f.bytes(), limits) {
 			continue
 		}
-		if err := c.add(f.bytes, limits); err != nil {
+		if err := c.add(f.bytes(), limits); err != nil {
 			return err
 		}
 	}
@@ -48,15 +47,15 @@ func (c *Cases) Decode(part []byte, limits candy.Limits) error {
 
 // addPairs takes a good case in the form that AppendRequest writes, and no other.
 func (c *Cases) addPairs(b []byte, limits candy.Limits) bool {
-	f := fields{rest: b}
-	if !f.next() || f.tag != caseCandies || len(f.rest) > 0 || len(f.bytes) > 2*limits.MaxChildren {
+	size := len(b) - 3
+	if size < 8 || size > maxPair || size%2 != 0 || b[0] != byte(caseCandies) || b[1] != byte(size)|0x80 || b[2] != byte(size>>7) {
 		return false
 	}
-	c.circle = slices.Grow(c.circle[:0], len(f.bytes)/2)[:len(f.bytes)/2]
-	if !getPairs(c.circle, f.bytes) || !limits.Admits(c.circle) {
+	circle := c.Batch.Room(size / 2)
+	if !getPairs(circle, b[3:]) || !limits.Admits(circle) {
 		return false
 	}
-	c.Batch.Add(c.circle)
+	c.Batch.Keep(len(circle))
 	c.entries = append(c.entries, entry{})
 	return true
 }
@@ -64,10 +63,10 @@ func (c *Cases) addPairs(b []byte, limits candy.Limits) bool {
 func (c *Cases) add(b []byte, limits candy.Limits) error {
 	var id []byte
 	c.counts = counts{values: c.counts.values[:0]}
-	f := fields{rest: b}
+	f := fields{message: b}
 	for f.next() {
 		if f.tag == caseID {
-			if id = f.bytes; !utf8.Valid(id) {
+			if id = f.bytes(); !utf8.Valid(id) {
 				return errors.New("a case's id is not UTF-8")
 			}
 		} else if !c.counts.read(&f, caseCandies) {

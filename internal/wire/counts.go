@@ -3,6 +3,8 @@ package wire
 import (
 	"slices"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/candyring/candyring/internal/candy"
 )
 
@@ -18,10 +20,13 @@ func (c *counts) read(f *fields, tag uint64) bool {
 	case unpacked(tag):
 		c.add(f.number)
 	case tag:
-		c.values = slices.Grow(c.values, min(len(f.bytes), candy.MaxChildren+1-len(c.values)))
-		for b := f.bytes; len(b) > 0; {
-			v, n := consumeVarint(b)
-			if n < 0 {
+		c.values = slices.Grow(c.values, min(len(f.bytes()), candy.MaxChildren+1-len(c.values)))
+		for b := f.bytes(); len(b) > 0; {
+			var v uint64
+			var n int
+			if len(b) >= 2 && b[0]&b[1] < 0x80 {
+				v, n = shortVarint(b[0], b[1])
+			} else if v, n = protowire.ConsumeVarint(b); n < 0 {
 				return false
 			}
 			c.add(v)

@@ -41,53 +41,69 @@ var errMalformed = errors.New("the message is not valid protobuf")
 
 // fields walks the fields of a message.
 type fields struct {
-	rest []byte
-	err  error
+	message []byte
+	end     int // of the current field
+	err     error
 
 	tag    uint64
-	number uint64 // of a varint field
-	bytes  []byte // of a delimited field
+	number uint64 // a varint field's value, or a delimited field's length
 }
+
+// bytes is the content of a delimited field.
+func (f *fields) bytes() []byte { return f.message[f.end-int(f.number) : f.end] }
 
 // next moves to the next field. At the end it returns false, with err set if that was no proper end.
 func (f *fields) next() bool {
-	b := f.rest
-	if len(b) == 0 {
-		return false
+	return f.end < len(f.message) && f.read()
+}
+
+func (f *fields) read() bool {
+	b := f.message[f.end:]
+	var n int
+	if len(b) >= 3 && b[0] < 0x80 && b[0]&0b101 == 0 && b[1]&b[2] < 0x80 {
+		// Nearly every field is a varint or delimited, with a short tag and number.
+		f.tag = uint64(b[0])
+		f.number, n = shortVarint(b[1], b[2])
+		n++
+	} else {
+		n = f.readLong(b)
 	}
-	tag, n := consumeVarint(b)
-	if n < 0 || tag>>3 == 0 || tag>>3 > uint64(protowire.MaxValidNumber) {
-		f.err = errMalformed
-		return false
-	}
-	f.tag, b = tag, b[n:]
-	switch tag & 7 {
-	case varint:
-		f.number, n = consumeVarint(b)
-	case delimited:
-		size, head := consumeVarint(b)
-		if n = -1; head > 0 && size <= uint64(len(b)-head) {
-			n = head + int(size)
-			f.bytes = b[head:n]
+	if n > 0 && f.tag&7 == delimited {
+		if f.number > uint64(len(b)-n) {
+			n = -1
+		} else {
+			n += int(f.number)
 		}
-	default:
-		n = protowire.ConsumeFieldValue(protowire.Number(tag>>3), protowire.Type(tag&7), b)
 	}
-	if n < 0 {
+	if n < 0 || f.tag < 1<<3 {
 		f.err = errMalformed
 		return false
 	}
-	f.rest = b[n:]
+	f.end += n
 	return true
 }
 
-// consumeVarint is protowire's, without a branch between one byte and two.
-func consumeVarint(b []byte) (uint64, int) {
-	if len(b) < 2 || b[0]&b[1] >= 0x80 {
-		return protowire.ConsumeVarint(b)
+// readLong reads any field but for a delimited one's content. It returns the bytes read, or -1.
+func (f *fields) readLong(b []byte) int {
+	var head, n int
+	if f.tag, head = protowire.ConsumeVarint(b); head < 0 || f.tag>>3 > uint64(protowire.MaxValidNumber) {
+		return -1
 	}
-	more := uint64(b[0] >> 7)
-	return uint64(b[0]&0x7f) | uint64(b[1])<<7&-more, 1 + int(more)
+	if kind := f.tag & 7; kind == varint || kind == delimited {
+		f.number, n = protowire.ConsumeVarint(b[head:])
+	} else {
+		n = protowire.ConsumeFieldValue(protowire.Number(f.tag>>3), protowire.Type(kind), b[head:])
+	}
+	if n < 0 {
+		return -1
+	}
+	return head + n
+}
+
+// shortVarint reads a varint of one byte or two, without a branch between them.
+func shortVarint(first, second byte) (value uint64, size int) {
+	more := uint64(first >> 7)
+	return uint64(first&0x7f) | uint64(second)<<7&-more, 1 + int(more)
 }
 
 func appendNumber(b []byte, tag uint64, v int32) []byte {

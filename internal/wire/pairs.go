@@ -22,40 +22,33 @@ const (
 func toPairs(four uint64) uint64    { return four&lowSeven | four<<1&highSeven | firstMore }
 func fromPairs(pairs uint64) uint64 { return pairs&lowSeven | pairs&highSeven>>1 }
 
-// putPairs fills dst with the counts, and reports whether they all fit pairs.
+// putPairs fills dst with four or more counts, and reports whether they all fit pairs.
 func putPairs(dst []byte, counts []uint16) bool {
-	var all uint64
-	for ; len(counts) >= 4 && len(dst) >= 8; counts, dst = counts[4:], dst[8:] {
-		four := candy.Four(counts)
+	// The last four may overlap those before them.
+	all := candy.Four(counts[len(counts)-4:])
+	binary.LittleEndian.PutUint64(dst[len(dst)-8:], toPairs(all))
+	for i := 0; i < len(counts)-4; i += 4 {
+		four := candy.Four(counts[i : i+4 : i+4])
 		all |= four
-		binary.LittleEndian.PutUint64(dst, toPairs(four))
-	}
-	for i, count := range counts {
-		all |= uint64(count)
-		binary.LittleEndian.PutUint16(dst[2*i:], uint16(toPairs(uint64(count))))
+		binary.LittleEndian.PutUint64(dst[2*i:2*i+8:2*i+8], toPairs(four))
 	}
 	return all&^(maxPair*ones) == 0
 }
 
-// getPairs fills counts from src, and reports whether src was just that many pairs.
+// getPairs fills four or more counts from as many pairs, and reports whether they were pairs.
 func getPairs(counts []uint16, src []byte) bool {
-	if len(src) != 2*len(counts) {
-		return false
+	pairs := binary.LittleEndian.Uint64(src[len(src)-8:])
+	putFour(counts[len(counts)-4:], fromPairs(pairs))
+	wrong := pairs ^ firstMore
+	for i := 0; i < len(counts)-4; i += 4 {
+		pairs = binary.LittleEndian.Uint64(src[2*i : 2*i+8 : 2*i+8])
+		putFour(counts[i:i+4:i+4], fromPairs(pairs))
+		wrong |= pairs ^ firstMore
 	}
-	for ; len(counts) >= 4 && len(src) >= 8; counts, src = counts[4:], src[8:] {
-		pairs := binary.LittleEndian.Uint64(src)
-		if pairs&moreBits != firstMore {
-			return false
-		}
-		four := fromPairs(pairs)
-		counts[0], counts[1], counts[2], counts[3] = uint16(four), uint16(four>>16), uint16(four>>32), uint16(four>>48)
-	}
-	for i := range counts {
-		pair := binary.LittleEndian.Uint16(src[2*i:])
-		if pair&0x8080 != 0x0080 {
-			return false
-		}
-		counts[i] = uint16(fromPairs(uint64(pair)))
-	}
-	return true
+	return wrong&moreBits == 0
+}
+
+func putFour(counts []uint16, four uint64) {
+	_ = counts[3]
+	counts[0], counts[1], counts[2], counts[3] = uint16(four), uint16(four>>16), uint16(four>>32), uint16(four>>48)
 }

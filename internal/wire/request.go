@@ -25,8 +25,8 @@ type Request struct {
 func SplitRequest(b []byte) (Request, error) {
 	var r Request
 	var limits uint64
-	part, cases, work := b, 0, 0
-	f := fields{rest: b}
+	start, cases, work := 0, 0, 0
+	f := fields{message: b}
 	for f.next() {
 		switch f.tag {
 		case requestLimits:
@@ -38,16 +38,16 @@ func SplitRequest(b []byte) (Request, error) {
 				return r, fmt.Errorf("a request holds at most %d cases", MaxCases)
 			}
 			// Counts of one byte are small, and their games short.
-			cost := candy.Work(len(f.bytes) / 2)
+			cost := candy.Work(int(f.number) / 2)
 			r.Work += cost
 			if work += cost; work >= partWork {
-				r.Parts = append(r.Parts, part[:len(part)-len(f.rest)])
-				part, work = f.rest, 0
+				r.Parts = append(r.Parts, b[start:f.end])
+				start, work = f.end, 0
 			}
 		}
 	}
 	if work > 0 {
-		r.Parts = append(r.Parts, part)
+		r.Parts = append(r.Parts, b[start:])
 	}
 	if f.err != nil {
 		return r, f.err
@@ -61,7 +61,7 @@ func SplitRequest(b []byte) (Request, error) {
 func DecodeSolve(b []byte) ([]uint16, *candy.Fault, error) {
 	var c counts
 	var number uint64
-	f := fields{rest: b}
+	f := fields{message: b}
 	for f.next() {
 		if f.tag == solveLimits {
 			number = f.number
