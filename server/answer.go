@@ -64,5 +64,8 @@ func (s *Server) answer(ctx context.Context, message wire.Message) (response []b
 	if ctx.Err() != nil {
 		return nil, statusOf(ctx)
 	}
+	if len(parts) == 1 {
+		return parts[0], err
+	}
 	return slices.Concat(parts...), err
 }

@@ -33,7 +33,7 @@ func inTurns(b *testing.B, first, second func()) (float64, float64) {
 }
 
 // request is about as many random cases as the SDK puts in one.
-const request = 2400
+const request = 1600
 
 func BenchmarkAgainstLiteral(b *testing.B) {
 	batch, s := randomBatch(request, 3, 99), new(Solver)
@@ -45,6 +45,7 @@ func BenchmarkAgainstLiteral(b *testing.B) {
 				}
 			}, func() { s.Solve(batch, true) })
 			b.ReportMetric(fast*1e9/request, "ns/case")
+			b.ReportMetric(literal*1e9/request, "literal-ns/case")
 			b.ReportMetric(literal/fast, "x-as-fast")
 		})
 	})

@@ -92,8 +92,8 @@ func (b *board[T]) playGroup(g *group, out []candy.Solution, spread T) bool {
 		if !g.giftsOnly {
 			b.before = append(b.before[:0], b.cells...)
 		}
-		// A survey costs half a sweep, so the longer games of larger circles get fewer.
-		burst = depth * min(1+top/16, 3)
+		// A survey costs half a sweep, so larger circles and longer games get fewer.
+		burst = depth * min(1+top/16, 3+g.played/128, 8)
 		for range burst / depth {
 			b.sweep(b.cells)
 			b.repeat(g, top)

@@ -25,6 +25,12 @@ func average[T cell](a, b uint64) uint64 {
 	return a | b - (a^b)&^lowBits>>1
 }
 
+// below is all ones in each cell where a < b. Just there, the average of a and ^b has no top bit.
+func below[T cell](a, b uint64) uint64 {
+	top, lowBits := 8*unsafe.Sizeof(T(0))-1, ^uint64(0)/uint64(^T(0))
+	return ^average[T](a, ^b) >> top & lowBits * uint64(^T(0))
+}
+
 func sweepGo[T cell](rows []T) {
 	memory, size := raw(rows)
 	stride := lanes * size
@@ -61,18 +67,31 @@ func blendGo[T cell](dst, src []T, first int) {
 }
 
 func surveyGo[T cell](rows, next []T, spread T, p *profile[T]) (smooth, wide uint32) {
-	next = next[:len(rows)]
-	for lane := range uint(lanes) {
-		low, high, rough := int(rows[lane]), 0, uint(0)
-		for i := lane; i < uint(len(rows)); i += lanes {
-			h := int(rows[i])
-			low, high, rough = min(low, h), max(high, h), max(rough, uint(h-int(next[i])+1))
+	memory, size := raw(rows)
+	nextMemory, _ := raw(next)
+	var rough [lanes]T
+	lows, _ := raw(p.low[:])
+	highs, _ := raw(p.high[:])
+	roughs, _ := raw(rough[:])
+	for column := 0; column < lanes*size; column += 8 {
+		low := binary.NativeEndian.Uint64(memory[column:])
+		high, gaps := low, uint64(0)
+		for i := column; i < len(memory); i += lanes * size {
+			a, b := binary.NativeEndian.Uint64(memory[i:i+8]), binary.NativeEndian.Uint64(nextMemory[i:i+8])
+			low ^= (low ^ a) & below[T](a, low)
+			high ^= (high ^ a) & below[T](high, a)
+			swap := (a ^ b) & below[T](a, b)
+			gaps |= (a ^ swap) - (b ^ swap)
 		}
-		p.low[lane], p.high[lane] = T(low), T(high)
-		if rough <= 2 {
+		binary.NativeEndian.PutUint64(lows[column:], low)
+		binary.NativeEndian.PutUint64(highs[column:], high)
+		binary.NativeEndian.PutUint64(roughs[column:], gaps)
+	}
+	for lane := range lanes {
+		if rough[lane] <= 1 {
 			smooth |= 1 << lane
 		}
-		if high-low > int(spread) {
+		if p.high[lane]-p.low[lane] > spread {
 			wide |= 1 << lane
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/candyring/candyring/internal/candy"
 )
 
-// fullWork makes a request of about 2,400 of the contest's cases and 256 KiB:
+// fullWork makes a request of about 1,600 of the contest's cases and 170 KiB:
 // enough to fill the kernel's lanes, and small enough to stay in a core's cache.
-const fullWork = 150_000
+const fullWork = 100_000
 
 // Full reports whether a batch is as large as a request should be.
 func Full(batch *candy.Batch) bool {

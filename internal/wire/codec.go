@@ -29,7 +29,7 @@ func (m Message) Join() mem.Buffer {
 }
 
 // Buffers holds whole messages. gRPC's own pool has no size between 32 KiB and 1 MiB.
-var Buffers = mem.NewTieredBufferPool(4<<10, 16<<10, 64<<10, 320<<10, 1<<20, 2<<20, MaxMessage)
+var Buffers = mem.NewTieredBufferPool(4<<10, 16<<10, 64<<10, 208<<10, 512<<10, 1<<20, 2<<20, MaxMessage)
 
 // Codec passes a *Message through as it is, and gives all else to protobuf.
 // Decoding is left to handlers, because a codec's error can only be INTERNAL.

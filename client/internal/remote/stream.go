@@ -18,7 +18,7 @@ import (
 const (
 	legRequests = 8
 	legLife     = time.Second
-	minLegs     = 4 // that may be under way, however few addresses were given
+	minLegs     = 2 // that may be under way, however few addresses were given
 )
 
 // Options apply to every batch of a Stream.
