@@ -3,6 +3,7 @@ package judgefile
 import (
 	"errors"
 	"io"
+	"strings"
 )
 
 // readCounts reads the rest of a case whose N starts the current line. Holding
@@ -13,6 +14,8 @@ func (r *Reader) readCounts(n int, start place) error {
 		return r.misfit(start.errorf("a line of %d numbers where an N should stand alone; an N is missing, or the case before has too many counts", have+1))
 	case !r.inline:
 		return r.readLines(n, start)
+	case len(r.tokens) > 0 && strings.ContainsAny(r.tokens[0].gap, ",;"):
+		return place{start.line, 1}.errorf("an empty cell comes before the first number, so N may be missing")
 	case have > n:
 		return r.misfit(r.at(1+n).errorf("too many counts: N is %d, and the line holds %d", n, have))
 	case have < n:

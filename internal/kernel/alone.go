@@ -27,7 +27,7 @@ func (s *Solver) SolveOne(circle []uint16, giftsOnly bool) candy.Solution {
 		s.words.cells[i] = count / 2
 		g.sum += int(count)
 	}
-	if end, done := s.words.playAlone(&g, math.MaxUint8); done {
+	if end, done := s.words.playAlone(&g); done {
 		return end
 	}
 	base := &s.words.profile.low
@@ -37,33 +37,31 @@ func (s *Solver) SolveOne(circle []uint16, giftsOnly bool) candy.Solution {
 	}
 	s.bytes.cells = resize(s.bytes.cells, area)
 	chosen.narrow(s.bytes.cells, s.words.cells, base)
-	end, _ := s.bytes.playAlone(&g, 0)
+	end, _ := s.bytes.playAlone(&g)
 	return end
 }
 
-// playAlone plays until the circle is smooth and returns its end, or until its
-// halves lie within spread of each other.
-func (b *board[T]) playAlone(g *lone, spread T) (end candy.Solution, done bool) {
+// playAlone plays until the circle is settled and returns its end, or until it
+// can move to bytes.
+func (b *board[T]) playAlone(g *lone) (end candy.Solution, done bool) {
 	cells, p := b.cells, &b.profile
 	for burst := 0; ; burst, g.played = aloneBurst, g.played+aloneBurst {
 		for n := g.size; n < len(cells); n *= 2 {
 			copy(cells[n:], cells[:n])
 		}
-		smooth, _ := b.survey(cells[:len(cells)-aloneBurst-lanes], cells[1:], 0, p)
+		known, _ := b.settled(0, len(cells)-aloneBurst-lanes, 1, burst, g.giftsOnly)
 		low, high := slices.Min(p.low[:]), slices.Max(p.high[:])
-		if smooth == math.MaxUint32 {
+		if known == math.MaxUint32 {
 			rounds := 0
 			if !g.giftsOnly {
 				rounds = b.rounds(seat{0, 1, g.size}, low, high, g.played, burst)
 			}
 			return solution(g.size, g.sum, g.base+int(high), rounds), true
 		}
-		if high-low <= spread {
+		if high-low <= math.MaxUint8 && b.canNarrow() {
 			return end, false
 		}
-		if !g.giftsOnly {
-			b.before = append(b.before[:0], cells...)
-		}
+		b.before = append(b.before[:0], cells...)
 		b.slide(cells[:len(cells)-lanes], aloneBurst)
 	}
 }

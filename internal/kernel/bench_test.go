@@ -68,12 +68,14 @@ func BenchmarkTenfoldCircle(b *testing.B) {
 	}
 	random := func(n int) *candy.Batch { return randomBatch(20, n, n) }
 	for name, shape := range map[string]func(int) *candy.Batch{"random": random, "step": steps} {
-		b.Run(name, func(b *testing.B) {
-			small, large, s := shape(1000), shape(10_000), new(Solver)
-			one, ten := inTurns(b, func() { s.Solve(small, false) }, func() { s.Solve(large, false) })
-			b.ReportMetric(ten*1e9/float64(large.Len()), "ns/case")
-			b.ReportMetric(ten/one, "x-the-time")
-		})
+		for mode, giftsOnly := range map[string]bool{"gifts": true, "exact": false} {
+			b.Run(name+"/"+mode, func(b *testing.B) {
+				small, large, s := shape(1000), shape(10_000), new(Solver)
+				one, ten := inTurns(b, func() { s.Solve(small, giftsOnly) }, func() { s.Solve(large, giftsOnly) })
+				b.ReportMetric(ten*1e9/float64(large.Len()), "ns/case")
+				b.ReportMetric(ten/one, "x-the-time")
+			})
+		}
 	}
 }
 

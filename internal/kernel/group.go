@@ -15,7 +15,7 @@ type group struct {
 	size, sum [lanes]int
 	base      [lanes]uint16 // taken off each half to fit it in a byte
 	starts    []int         // the first lane of each size
-	pending   uint32        // lanes that are not yet smooth
+	pending   uint32        // lanes that are not yet settled
 	played    int
 	giftsOnly bool
 }
@@ -36,13 +36,13 @@ func (s *Solver) solveGroup(batch *candy.Batch, circles []int32, giftsOnly bool)
 		}
 	}
 	s.words.repeat(g, 0)
-	if s.words.playGroup(g, s.solutions, math.MaxUint8) {
+	if s.words.playGroup(g, s.solutions) {
 		return
 	}
 	g.base = s.words.profile.low
 	s.bytes.cells = resize(s.bytes.cells, area)
 	chosen.narrow(s.bytes.cells[origin:], s.words.cells[origin:], &g.base)
-	s.bytes.playGroup(g, s.solutions, 0)
+	s.bytes.playGroup(g, s.solutions)
 }
 
 // seatInLane writes a circle's halves down a lane, and returns the sum of its counts.
@@ -71,29 +71,29 @@ func (b *board[T]) repeat(g *group, from int) {
 	}
 }
 
-// playGroup plays until every lane is smooth and returns true, or until the
-// halves of each lane that is not lie within spread of each other.
-func (b *board[T]) playGroup(g *group, out []candy.Solution, spread T) bool {
-	rows, p := b.cells[origin:], &b.profile
-	top := g.size[0]
+// playGroup plays until every lane is settled and returns true, or until
+// those that are not can move to bytes.
+func (b *board[T]) playGroup(g *group, out []candy.Solution) bool {
+	top, p := g.size[0], &b.profile
 	for burst := 0; ; g.played += burst {
-		smooth, wide := b.survey(rows[:top*lanes], rows[lanes:], spread, p)
-		for done := smooth & g.pending; done != 0; done &= done - 1 {
+		known, wide := b.settled(origin, top*lanes, lanes, burst, g.giftsOnly)
+		for done := known & g.pending; done != 0; done &= done - 1 {
 			lane, rounds := bits.TrailingZeros32(done), 0
 			if !g.giftsOnly {
 				rounds = b.rounds(seat{origin + lane, lanes, g.size[lane]}, p.low[lane], p.high[lane], g.played, burst)
 			}
 			out[g.circles[lane]] = solution(g.size[lane], g.sum[lane], int(g.base[lane])+int(p.high[lane]), rounds)
 		}
-		g.pending &^= smooth
-		if g.pending&wide == 0 {
+		g.pending &^= known
+		if g.pending == 0 || g.pending&wide == 0 && b.canNarrow() {
 			return g.pending == 0
 		}
-		if !g.giftsOnly {
-			b.before = append(b.before[:0], b.cells...)
+		// A survey costs most of a sweep, so the longer games of larger circles get
+		// fewer. For gifts it looks half a burst past the end, where depth rows are.
+		if burst = depth * min(1+top/16, 3); g.giftsOnly {
+			burst = 2 * depth
 		}
-		// A survey costs half a sweep, so larger circles and longer games get fewer.
-		burst = depth * min(1+top/16, 3+g.played/128, 8)
+		b.before = append(b.before[:0], b.cells...)
 		for range burst / depth {
 			b.sweep(b.cells)
 			b.repeat(g, top)

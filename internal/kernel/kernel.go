@@ -1,5 +1,5 @@
 // Package kernel is the fast simulator. It gives the results of candy.Play, and
-// knows nothing of files or the network. docs/algorithm.md proves the four
+// knows nothing of files or the network. docs/algorithm.md proves the five
 // facts that it rests on:
 //
 //  1. In halves of counts, a round is a rounded-up average with the next child.
@@ -8,9 +8,12 @@
 //     that lie within 255 of each other fit bytes.
 //  4. Once neighbours differ by at most 1 the circle is smooth: it ends at its
 //     maximum, after as many rounds as its longest run of children below that.
+//  5. Once no child has less than the child k places on had 2k rounds earlier,
+//     the maximum will never fall. That comes far sooner, and settles the gifts.
 package kernel
 
 import (
+	"math"
 	"slices"
 
 	"github.com/candyring/candyring/internal/candy"
@@ -76,10 +79,23 @@ func (s *Solver) bySize(batch *candy.Batch) []int32 {
 type board[T cell] struct {
 	*ops[T]
 	cells   []T
-	before  []T // the cells at the last survey, when rounds are wanted
+	before  []T // the cells at the last survey
 	replay  []T
 	profile profile[T]
 }
+
+// settled surveys some whole rows of cells, burst rounds after the last time. It
+// returns the lanes whose end is now known, and those that do not fit bytes.
+func (b *board[T]) settled(first, size, stride, burst int, giftsOnly bool) (known, wide uint32) {
+	rows := b.cells[first : first+size]
+	if giftsOnly && burst > 0 {
+		return b.survey(rows, b.before[first+burst/2*stride:], 0, ^T(0), math.MaxUint8, &b.profile)
+	}
+	return b.survey(rows, b.cells[first+stride:], 1, 1, math.MaxUint8, &b.profile)
+}
+
+// canNarrow reports whether there is a board of smaller cells.
+func (*board[T]) canNarrow() bool { return ^T(0) > math.MaxUint8 }
 
 // solution is the end of a game of n children who began with sum between them.
 func solution(n, sum, finalHalf, rounds int) candy.Solution {

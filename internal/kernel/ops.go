@@ -24,9 +24,10 @@ type ops[T cell] struct {
 	slide func(cells []T, rounds int)
 	// blend copies the lanes from first on, row after row, so that dst may lie ahead in src.
 	blend func(dst, src []T, first int)
-	// survey fills p and returns two sets of lanes: where no cell differs by more
-	// than 1 from its fellow in next, and where high - low is more than spread.
-	survey func(rows, next []T, spread T, p *profile[T]) (smooth, wide uint32)
+	// survey fills p and returns two sets of lanes: where each cell of next is at
+	// most rise above and fall below its fellow, and where high - low is over spread.
+	// Rise and fall are each one less than a power of two.
+	survey func(rows, next []T, rise, fall, spread T, p *profile[T]) (within, wide uint32)
 }
 
 // An isa is the kernel's loops for one instruction set.

@@ -137,12 +137,13 @@ loop:
 	RET
 
 // SURVEY runs down the column of vectors at offset at, in the CX bytes at SI and
-// DI, and stores its extremes at DX. With 1s in Y14 and the spread in Y15, it
-// sets smooth and narrow to all ones in the lanes that are so.
-#define SURVEY(MIN, MAX, SUBS, EQ, ROW, at, smooth, narrow, loop) \
+// DI, and stores its extremes at DX. With rise, fall and spread in Y13 to Y15, it
+// sets within and narrow to all ones in the lanes that are so.
+#define SURVEY(MIN, MAX, SUBS, EQ, ROW, at, within, narrow, loop) \
 	VMOVDQU at(SI), Y0; \
 	VMOVDQU Y0, Y1; \
-	VMOVDQU Y14, Y2; \
+	VMOVDQU Y13, Y2; \
+	VMOVDQU Y14, Y6; \
 	XORL    AX, AX; \
 loop: \
 	VMOVDQU at(SI)(AX*1), Y3; \
@@ -151,14 +152,16 @@ loop: \
 	MAX     Y3, Y1, Y1; \
 	SUBS    Y3, Y4, Y5; \
 	SUBS    Y4, Y3, Y3; \
-	VPOR    Y3, Y5, Y3; \
-	VPOR    Y3, Y2, Y2; \
+	VPOR    Y5, Y2, Y2; \
+	VPOR    Y3, Y6, Y6; \
 	ADDQ    $ROW, AX; \
 	CMPQ    AX, CX; \
 	JB      loop; \
 	VMOVDQU Y0, at(DX); \
 	VMOVDQU Y1, (ROW+at)(DX); \
-	EQ      Y2, Y14, smooth; \
+	EQ      Y2, Y13, Y2; \
+	EQ      Y6, Y14, Y6; \
+	VPAND   Y2, Y6, within; \
 	SUBS    Y0, Y1, Y1; \
 	MAX     Y1, Y15, Y1; \
 	EQ      Y1, Y15, narrow
@@ -168,15 +171,15 @@ TEXT ·surveyBytes(SB), NOSPLIT, $0-72
 	MOVQ         rows_len+8(FP), CX
 	MOVQ         next_base+24(FP), DI
 	MOVQ         p+56(FP), DX
-	LEAQ         spread+48(FP), AX
-	VPBROADCASTB (AX), Y15
-	VPCMPEQB     Y14, Y14, Y14
-	VPABSB       Y14, Y14
+	LEAQ         rise+48(FP), AX
+	VPBROADCASTB 0(AX), Y13
+	VPBROADCASTB 1(AX), Y14
+	VPBROADCASTB 2(AX), Y15
 	SURVEY(VPMINUB, VPMAXUB, VPSUBUSB, VPCMPEQB, 32, 0, Y8, Y9, loop)
 	VPMOVMSKB    Y8, AX
 	VPMOVMSKB    Y9, BX
 	NOTL         BX
-	MOVL         AX, smooth+64(FP)
+	MOVL         AX, within+64(FP)
 	MOVL         BX, wide+68(FP)
 	VZEROUPPER
 	RET
@@ -193,10 +196,10 @@ TEXT ·surveyWords(SB), NOSPLIT, $0-72
 	ADDQ         CX, CX
 	MOVQ         next_base+24(FP), DI
 	MOVQ         p+56(FP), DX
-	LEAQ         spread+48(FP), AX
-	VPBROADCASTW (AX), Y15
-	VPCMPEQW     Y14, Y14, Y14
-	VPABSW       Y14, Y14
+	LEAQ         rise+48(FP), AX
+	VPBROADCASTW 0(AX), Y13
+	VPBROADCASTW 2(AX), Y14
+	VPBROADCASTW 4(AX), Y15
 	SURVEY(VPMINUW, VPMAXUW, VPSUBUSW, VPCMPEQW, 64, 0, Y8, Y9, left)
 	SURVEY(VPMINUW, VPMAXUW, VPSUBUSW, VPCMPEQW, 64, 32, Y10, Y11, right)
 	PACK(VPACKSSWB, Y8, Y10)
@@ -204,7 +207,7 @@ TEXT ·surveyWords(SB), NOSPLIT, $0-72
 	VPMOVMSKB    Y8, AX
 	VPMOVMSKB    Y9, BX
 	NOTL         BX
-	MOVL         AX, smooth+64(FP)
+	MOVL         AX, within+64(FP)
 	MOVL         BX, wide+68(FP)
 	VZEROUPPER
 	RET

@@ -8,7 +8,7 @@
 // last, and a size: 0 for bytes, 1 for words.
 #define OP(code, size, m, n, d) WORD $(code | (size)<<22 | (m)<<16 | (n)<<5 | (d))
 #define URHADD(size, m, n, d) OP(0x6E201400, size, m, n, d)
-#define UABD(size, m, n, d)   OP(0x6E207400, size, m, n, d)
+#define UQSUB(size, m, n, d)  OP(0x6E202C00, size, m, n, d)
 #define UMIN(size, m, n, d)   OP(0x6E206C00, size, m, n, d)
 #define UMAX(size, m, n, d)   OP(0x6E206400, size, m, n, d)
 #define CMHI(size, m, n, d)   OP(0x6E203400, size, m, n, d)
@@ -149,12 +149,13 @@ loop:
 	RET
 
 // SURVEY runs down the next column of vectors in the R2 cells at R0 and R1, and
-// stores its extremes at R3. With 1s in V30 and the spread in V31, it sets rough
-// and wide to all ones in the lanes that are so.
-#define SURVEY(size, rough, wide, loop) \
+// stores its extremes at R3. With rise, fall and spread in V29 to V31, it sets
+// beyond and wide to all ones in the lanes that are so.
+#define SURVEY(size, beyond, wide, loop) \
 	FMOVQ   (R0), F0; \
 	VMOV    V0.B16, V1.B16; \
-	VMOV    V30.B16, V2.B16; \
+	VMOVI   $0, V2.B16; \
+	VMOVI   $0, V6.B16; \
 	MOVD    R0, R4; \
 	MOVD    R1, R5; \
 	MOVD    R2, R6; \
@@ -163,20 +164,24 @@ loop: \
 	FMOVQ.P (32<<size)(R5), F4; \
 	UMIN(size, 3, 0, 0); \
 	UMAX(size, 3, 1, 1); \
-	UABD(size, 3, 4, 4); \
-	UMAX(size, 4, 2, 2); \
+	UQSUB(size, 3, 4, 5); \
+	UQSUB(size, 4, 3, 3); \
+	UMAX(size, 5, 2, 2); \
+	UMAX(size, 3, 6, 6); \
 	SUBS    $32, R6; \
 	BGT     loop; \
 	FMOVQ   F1, (32<<size)(R3); \
 	FMOVQ.P F0, 16(R3); \
-	CMHI(size, 30, 2, rough); \
-	UABD(size, 0, 1, 1); \
+	CMHI(size, 29, 2, 2); \
+	CMHI(size, 30, 6, 6); \
+	UMAX(size, 2, 6, beyond); \
+	UQSUB(size, 0, 1, 1); \
 	CMHI(size, 31, 1, wide); \
 	ADD     $16, R0; \
 	ADD     $16, R1
 
-// SETS turns the byte masks of the rough lanes, in V16 and V17, and of the wide
-// ones, in V20 and V21, into sets of bits: smooth in R4 and wide in R5.
+// SETS turns the byte masks of the lanes beyond, in V16 and V17, and of the wide
+// ones, in V20 and V21, into sets of bits: within in R4 and wide in R5.
 #define SETS \
 	MOVD  $0x8040201008040201, R4; \
 	VDUP  R4, V0.D2; \
@@ -197,13 +202,12 @@ TEXT ·surveyBytes(SB), NOSPLIT, $0-72
 	MOVD  rows_len+8(FP), R2
 	MOVD  next_base+24(FP), R1
 	MOVD  p+56(FP), R3
-	MOVBU spread+48(FP), R4
-	VDUP  R4, V31.B16
-	VMOVI $1, V30.B16
+	MOVD  $rise+48(FP), R4
+	VLD3R (R4), [V29.B16, V30.B16, V31.B16]
 	SURVEY(0, 16, 20, first)
 	SURVEY(0, 17, 21, second)
 	SETS
-	MOVW  R4, smooth+64(FP)
+	MOVW  R4, within+64(FP)
 	MOVW  R5, wide+68(FP)
 	RET
 
@@ -212,10 +216,8 @@ TEXT ·surveyWords(SB), NOSPLIT, $0-72
 	MOVD  rows_len+8(FP), R2
 	MOVD  next_base+24(FP), R1
 	MOVD  p+56(FP), R3
-	MOVHU spread+48(FP), R4
-	VDUP  R4, V31.H8
-	MOVD  $1, R4
-	VDUP  R4, V30.H8
+	MOVD  $rise+48(FP), R4
+	VLD3R (R4), [V29.H8, V30.H8, V31.H8]
 	SURVEY(1, 16, 20, first)
 	SURVEY(1, 17, 21, second)
 	SURVEY(1, 18, 22, third)
@@ -225,7 +227,7 @@ TEXT ·surveyWords(SB), NOSPLIT, $0-72
 	VUZP1 V21.B16, V20.B16, V20.B16
 	VUZP1 V23.B16, V22.B16, V21.B16
 	SETS
-	MOVW  R4, smooth+64(FP)
+	MOVW  R4, within+64(FP)
 	MOVW  R5, wide+68(FP)
 	RET
 

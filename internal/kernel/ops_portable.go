@@ -66,36 +66,38 @@ func blendGo[T cell](dst, src []T, first int) {
 	}
 }
 
-func surveyGo[T cell](rows, next []T, spread T, p *profile[T]) (smooth, wide uint32) {
+func surveyGo[T cell](rows, next []T, rise, fall, spread T, p *profile[T]) (within, wide uint32) {
 	memory, size := raw(rows)
 	nextMemory, _ := raw(next)
-	var rough [lanes]T
-	lows, _ := raw(p.low[:])
-	highs, _ := raw(p.high[:])
-	roughs, _ := raw(rough[:])
+	var gaps struct{ rises, falls [lanes]T }
+	put := func(cells *[lanes]T, column int, word uint64) {
+		memory, _ := raw(cells[:])
+		binary.NativeEndian.PutUint64(memory[column:], word)
+	}
 	for column := 0; column < lanes*size; column += 8 {
 		low := binary.NativeEndian.Uint64(memory[column:])
-		high, gaps := low, uint64(0)
+		high, rises, falls := low, uint64(0), uint64(0)
 		for i := column; i < len(memory); i += lanes * size {
 			a, b := binary.NativeEndian.Uint64(memory[i:i+8]), binary.NativeEndian.Uint64(nextMemory[i:i+8])
 			low ^= (low ^ a) & below[T](a, low)
 			high ^= (high ^ a) & below[T](high, a)
-			swap := (a ^ b) & below[T](a, b)
-			gaps |= (a ^ swap) - (b ^ swap)
+			larger := a ^ (a^b)&below[T](a, b)
+			rises, falls = rises|(larger-a), falls|(larger-b)
 		}
-		binary.NativeEndian.PutUint64(lows[column:], low)
-		binary.NativeEndian.PutUint64(highs[column:], high)
-		binary.NativeEndian.PutUint64(roughs[column:], gaps)
+		put(&p.low, column, low)
+		put(&p.high, column, high)
+		put(&gaps.rises, column, rises)
+		put(&gaps.falls, column, falls)
 	}
 	for lane := range lanes {
-		if rough[lane] <= 1 {
-			smooth |= 1 << lane
+		if gaps.rises[lane] <= rise && gaps.falls[lane] <= fall {
+			within |= 1 << lane
 		}
 		if p.high[lane]-p.low[lane] > spread {
 			wide |= 1 << lane
 		}
 	}
-	return smooth, wide
+	return within, wide
 }
 
 func narrowGo(dst []uint8, src []uint16, base *[lanes]uint16) {

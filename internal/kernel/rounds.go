@@ -26,19 +26,18 @@ func (b *board[T]) rounds(at seat, low, high T, played, burst int) int {
 
 // longestDip is the longest run of children below high, round the circle.
 func longestDip[T cell](cells []T, at seat, high T) int {
-	lead := 0
-	for cells[at.first+lead*at.stride] != high {
-		lead++
+	cells = cells[at.first:][:(at.size-1)*at.stride+1]
+	first := 0
+	for cells[first] != high {
+		first += at.stride
 	}
-	run, longest := 0, 0
-	for i, end := at.first+lead*at.stride, at.first+at.size*at.stride; i < end; i += at.stride {
-		run++
+	last, widest := first, 0
+	for i := uint(first); i < uint(len(cells)); i += uint(at.stride) {
 		if cells[i] == high {
-			run = 0
+			last, widest = int(i), max(widest, int(i)-last)
 		}
-		longest = max(longest, run)
 	}
-	return max(longest, run+lead)
+	return max(widest, first+at.size*at.stride-last)/at.stride - 1
 }
 
 // playOut counts the rounds until all halves are final.

@@ -3,6 +3,7 @@ package trace
 import (
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -53,8 +54,10 @@ func SVG(out io.Writer, circle []uint16) error {
 	switch {
 	case labelled:
 		note = "* topped up by the teacher"
-	case len(m.rounds) <= int(end.Rounds) || len(m.children) < len(circle):
-		note = fmt.Sprintf("showing %d of the children at %d evenly spaced rounds", len(m.children), len(m.rounds))
+	case len(m.children) < len(circle):
+		note = fmt.Sprintf("showing %d evenly spaced children at %d rounds", len(m.children), len(m.rounds))
+	case len(m.rounds) <= int(end.Rounds):
+		note = fmt.Sprintf("showing %d evenly spaced rounds", len(m.rounds))
 	}
 
 	width, height := max(520, left+m.w*len(m.rounds)+legendRoom), top+max(m.h*len(m.children), 2*shades+20)+axisRoom
@@ -135,18 +138,29 @@ func (m *heatMap) labels() {
 
 func (m *heatMap) axes() {
 	width, height := m.w*len(m.rounds), m.h*len(m.children)
-	for _, column := range ticks(len(m.rounds), 50/m.w+1) {
-		m.text(left+column*m.w+m.w/2, top+height+16, `text-anchor="middle"`, fmt.Sprint(m.rounds[column]))
+	for round, x := range ticks(0, m.rounds[len(m.rounds)-1], width-m.w, 50) {
+		m.text(left+x+m.w/2, top+height+16, `text-anchor="middle"`, fmt.Sprint(round))
 	}
-	for _, row := range ticks(len(m.children), 30/m.h+1) {
-		m.text(left-6, top+row*m.h+m.h/2+4, `text-anchor="end"`, fmt.Sprint(m.children[row]+1))
+	for child, y := range ticks(1, m.children[len(m.children)-1]+1, height-m.h, 24) {
+		m.text(left-6, top+y+m.h/2+4, `text-anchor="end"`, fmt.Sprint(child))
 	}
 	m.text(left+width/2, top+height+36, `text-anchor="middle"`, "round")
 	m.text(0, 0, fmt.Sprintf(`text-anchor="middle" transform="translate(18 %d) rotate(-90)"`, top+height/2), "child")
 }
 
-// ticks picks which of n cells to label: the ends, and others at least gap apart.
-func ticks(n, gap int) []int { return spread(n, min(10, max(2, (n-1)/gap+1))) }
+// ticks yields the first number of an axis and then round ones, each with its
+// distance along a length of pixels, and at least gap apart.
+func ticks(first, last, length, gap int) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		step := 1
+		for i := 0; step*length < gap*(last-first); i++ {
+			step = step * [...]int{4, 5, 4}[i%3] / 2 // 1, 2, 5, 10
+		}
+		for n := first; n <= last && yield(n, (n-first)*length/max(1, last-first)); {
+			n = n/step*step + step
+		}
+	}
+}
 
 func (m *heatMap) legend() {
 	x := left + m.w*len(m.rounds) + 24
