@@ -140,3 +140,14 @@ func TestSolveDoesNotAllocate(t *testing.T) {
 		t.Errorf("%v allocations a batch", n)
 	}
 }
+
+// A narrow peak is worn down slowly, a unit at a time, which is where stopping early could go wrong.
+func TestPeaksOfEveryWidth(t *testing.T) {
+	var circles [][]uint16
+	for width := 1; width <= 30; width++ {
+		for _, height := range []int{3, 40, 250, 499} {
+			circles = append(circles, circleOf(64, func(i int) int { return 1 + height*(1-min(1, i/width)) }))
+		}
+	}
+	agree(t, circles)
+}

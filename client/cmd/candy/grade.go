@@ -47,7 +47,7 @@ answer files, the outputs given with --submitted, or the programs given with --r
   candy grade tests.zip --programs bin --format csv -o gradebook.csv`,
 		Args: somePaths,
 	}
-	g := &grading{con: con, dialect: dialectFlags(cmd), limits: runFlags(cmd, con), service: connectionFlags(cmd),
+	g := &grading{con: con, dialect: dialectFlags(cmd), limits: runFlags(cmd), service: connectionFlags(cmd),
 		format: formatFlag(cmd, "text", "json", "csv", "junit"), output: outputFlag(cmd)}
 	flags := cmd.Flags()
 	flags.StringVar(&g.submitted, "submitted", "", "judge the outputs at this `path`, matched to the inputs by name")
@@ -66,7 +66,11 @@ answer files, the outputs given with --submitted, or the programs given with --r
 }
 
 func (g *grading) run(ctx context.Context, paths []string) error {
-	if err := g.findPrograms(); err != nil {
+	limits, err := g.limits()
+	if err == nil {
+		err = g.findPrograms()
+	}
+	if err != nil {
 		return err
 	}
 	conn, done, err := g.service.open(ctx)
@@ -87,7 +91,7 @@ func (g *grading) run(ctx context.Context, paths []string) error {
 	}
 	isInput := func(file os.FileInfo) bool { return tests.Holds(file) || g.runs(file) }
 	err = withOutput(ctx, g.con, *g.output, isInput, func(out io.Writer, terminal bool) (err error) {
-		if r.Contestants, err = g.judge(ctx, grader); err != nil {
+		if r.Contestants, err = g.judge(ctx, grader, limits); err != nil {
 			return err
 		}
 		return r.Write(out, *g.format, terminal && os.Getenv("NO_COLOR") == "")
@@ -146,12 +150,9 @@ func (g *grading) prepare(tests *suite.Suite) error {
 	return err
 }
 
-func (g *grading) judge(ctx context.Context, grader *grade.Grader) ([]*grade.Contestant, error) {
+func (g *grading) judge(ctx context.Context, grader *grade.Grader, limits runner.Limits) ([]*grade.Contestant, error) {
 	if g.programs != nil {
-		limits, err := g.limits()
-		if err != nil {
-			return nil, err
-		}
+		noteCaveat(g.con)
 		return grader.Programs(ctx, g.programs, limits, g.jobs)
 	}
 	defer trackReading(g.con, "grading", grader.Tests)()

@@ -26,7 +26,7 @@ program can do whatever you can. On Linux, wrap one that you do not trust in bub
   --run 'bwrap --unshare-all --as-pid-1 --die-with-parent --new-session --cap-drop ALL --ro-bind /usr /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 --ro-bind bin/alice /program /program'`
 
 // runFlags adds the limits on programs, and returns a function that checks and gives them.
-func runFlags(cmd *cobra.Command, con *console.Console) func() (runner.Limits, error) {
+func runFlags(cmd *cobra.Command) func() (runner.Limits, error) {
 	memory := byteSize(128 << 20)
 	cpu := cmd.Flags().Duration("time-limit", time.Second, "CPU time for one run")
 	cmd.Flags().Var(&memory, "memory-limit", "memory for one run, in KB, MB or GB")
@@ -34,10 +34,13 @@ func runFlags(cmd *cobra.Command, con *console.Console) func() (runner.Limits, e
 		if *cpu <= 0 || *cpu > 24*time.Hour {
 			return runner.Limits{}, usageError("--time-limit must be above 0 and at most 24h")
 		}
-		if runner.Caveat != "" {
-			con.Say("note: " + runner.Caveat)
-		}
 		return runner.Limits{Time: *cpu, Memory: int64(memory)}, nil
+	}
+}
+
+func noteCaveat(con *console.Console) {
+	if runner.Caveat != "" {
+		con.Say("note: " + runner.Caveat)
 	}
 }
 

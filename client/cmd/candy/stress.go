@@ -23,7 +23,7 @@ random ones. Shrink the first that it fails, and name the likely cause if it is 
 		Args: cobra.NoArgs,
 	}
 	search := &stress.Search{Console: con}
-	dialect, limits, format := dialectFlags(cmd), runFlags(cmd, con), formatFlag(cmd, "text", "json")
+	dialect, limits, format := dialectFlags(cmd), runFlags(cmd), formatFlag(cmd, "text", "json")
 	command := cmd.Flags().String("run", "", "test the program that this `CMD` starts")
 	cmd.Flags().IntVar(&search.Cases, "cases", 2000, "how many cases to try")
 	cmd.Flags().Uint64Var(&search.Seed, "seed", 1, "the seed that decides the random cases")
@@ -39,6 +39,7 @@ random ones. Shrink the first that it fails, and name the likely cause if it is 
 		if search.Limits, err = limits(); err != nil {
 			return err
 		}
+		noteCaveat(con)
 		search.Dialect = dialect()
 		outcome, err := search.Run(ctx)
 		if err != nil {

@@ -45,7 +45,7 @@ func (p Program) Try(ctx context.Context, limits runner.Limits, trial Trial) (r 
 	case runner.Finished:
 		r = c.result(trial.LineOf)
 	case runner.Failed:
-		r.Verdict, r.Detail = RuntimeError, out.Status+lastWords(out.Stderr)
+		r.Verdict, r.Detail = RuntimeError, out.Status+complaint(out.Stderr)
 	case runner.OverWall:
 		r.Verdict, r.Detail = TimeLimit, fmt.Sprintf("still running after %v by the clock", limits.Wall())
 		narrow = out.CPU > limits.Time/10 // It was working, not asleep.
@@ -61,16 +61,15 @@ func (p Program) Try(ctx context.Context, limits runner.Limits, trial Trial) (r 
 	return r, narrow
 }
 
-// lastWords picks the line of standard error that is likeliest to say what went wrong.
-func lastWords(stderr string) string {
-	var line string
-	for next := range strings.Lines(strings.TrimSpace(stderr)) {
-		if !strings.HasPrefix(next, " ") && !strings.HasPrefix(next, "\t") { // Stack traces are indented.
-			line = strings.TrimSpace(next)
-		}
+// complaint picks the line of standard error that is likeliest to say what went wrong.
+func complaint(stderr string) string {
+	lines := strings.Split(strings.TrimSpace(stderr), "\n")
+	line := lines[0]
+	if strings.HasPrefix(line, "Traceback") { // Python gives the cause last.
+		line = lines[len(lines)-1]
 	}
 	if line == "" {
 		return ""
 	}
-	return "; it said " + inert.QuoteUpTo(line, 120)
+	return "; it said " + inert.QuoteUpTo(strings.TrimSpace(line), 120)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -58,6 +59,7 @@ func (c *Conn) retry(ctx context.Context, try func() error) error {
 
 func curable(err error) bool {
 	s := status.Convert(err)
-	// A proxy that loses its server resets the stream, which gRPC reports under other codes.
-	return s.Code() == codes.Unavailable || strings.HasPrefix(s.Message(), "stream terminated by RST_STREAM")
+	// A proxy that loses its server cuts the stream short, which gRPC reports under other codes.
+	cut := []string{"stream terminated by RST_STREAM", "server closed the stream without sending trailers", "unexpected EOF"}
+	return s.Code() == codes.Unavailable || slices.ContainsFunc(cut, func(start string) bool { return strings.HasPrefix(s.Message(), start) })
 }

@@ -18,7 +18,7 @@ var ErrOneOutput = errors.New("one output file needs exactly one test; for more,
 func (s *Suite) Submit(root string) error {
 	for _, test := range s.Tests {
 		if test.Answer != nil {
-			s.paths = append(s.paths, test.Answer.path) // Holds must still protect it.
+			s.paths = append(s.paths, test.Answer.path) // Holds still protects it.
 		}
 	}
 	files, single, err := s.list(root)

@@ -1,0 +1,141 @@
+package client_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/candyring/candyring/client"
+	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/server"
+)
+
+var addr string
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func serve(cfg server.Config) (addr string, stop func()) {
+	srv, listener := must(server.New(cfg)), must(net.Listen("tcp", "127.0.0.1:0"))
+	go srv.Serve(listener)
+	return listener.Addr().String(), func() { must(0, srv.Shutdown(context.Background())) }
+}
+
+type withServer struct{ *testing.M }
+
+func (m withServer) Run() int {
+	var stop func()
+	addr, stop = serve(server.Config{})
+	defer stop()
+	return m.M.Run()
+}
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(withServer{m}) }
+
+func connect(t *testing.T, addr string, options ...client.Option) *client.Client {
+	c := must(client.New([]string{addr}, options...))
+	t.Cleanup(func() { _ = c.Close() })
+	return c
+}
+
+func TestSolveAllKeepsEachResultWithItsCase(t *testing.T) {
+	rng, circles := rand.New(rand.NewPCG(1, 1)), make([][]int, 60_000)
+	for i := range circles {
+		// The middle third is refusals alone, which fill whole requests.
+		for range (1 + rng.IntN(8)) * (i/20_000%2 ^ 1) {
+			circles[i] = append(circles[i], 2*rng.IntN(20)+rng.IntN(30)/29)
+		}
+	}
+	results := must(connect(t, addr).SolveAll(t.Context(), circles, client.Extended))
+	for i, counts := range circles {
+		circle, fault := candy.Admit(nil, counts, candy.Extended)
+		if refused, ok := errors.AsType[*client.CaseError](results[i].Err); ok != (fault != nil) || ok && (refused.Child != fault.Child || int(refused.Reason) != int(fault.Reason)) {
+			t.Fatalf("%v: got %v, want %v", counts, results[i].Err, fault)
+		} else if ok {
+			continue
+		}
+		if s := candy.Play(circle); results[i].Solution != (client.Solution{Gifts: int(s.Gifts), Rounds: int(s.Rounds), FinalCandies: int(s.Final)}) {
+			t.Fatalf("%v: got %+v, want %+v", counts, results[i], s)
+		}
+	}
+}
+
+func TestAStreamAnswersWithoutBeingFilled(t *testing.T) {
+	stream := connect(t, addr).Stream(t.Context(), client.StreamOptions{})
+	defer stream.Close()
+	for range 20 {
+		if must(0, stream.Send([]int{2, 4, 2, 4})); must(stream.Recv()).Gifts != 4 {
+			t.Fatal("a wrong answer")
+		}
+	}
+	stream.CloseSend()
+	stream.CloseSend()
+	if _, err := stream.Recv(); !errors.Is(err, io.EOF) || stream.Send(nil) == nil {
+		t.Errorf("after CloseSend: %v", err)
+	}
+}
+
+func TestAStreamThatIsCutShortNeverEndsInEOF(t *testing.T) {
+	stream := connect(t, addr).Stream(t.Context(), client.StreamOptions{})
+	sent := make(chan error)
+	go func() {
+		defer stream.CloseSend()
+		for {
+			if err := stream.Send([]int{2, 2, 4}); err != nil {
+				sent <- err
+				return
+			}
+		}
+	}()
+	must(stream.Recv())
+	stream.Close()
+	err := <-sent
+	for errors.Is(err, context.Canceled) {
+		if _, err = stream.Recv(); err == nil {
+			err = context.Canceled
+		} else if errors.Is(err, context.Canceled) {
+			return
+		}
+	}
+	t.Errorf("got %v", err)
+}
+
+func TestTokens(t *testing.T) {
+	guarded, stop := serve(server.Config{Token: "s3cret"})
+	defer stop()
+	var dialer net.Dialer
+	via := client.WithDialer(func(ctx context.Context, _ string) (net.Conn, error) { return dialer.DialContext(ctx, "tcp", guarded) })
+	must(connect(t, "elsewhere.invalid:1", via, client.WithToken(" s3cret\n"), client.WithPlaintextToken()).Solve(t.Context(), []int{2, 2, 4}, client.Judge))
+	if _, err := connect(t, guarded, client.WithToken("guess")).SolveAll(t.Context(), [][]int{{2, 2, 4}}, client.Judge); status.Code(err) != codes.Unauthenticated {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestMisuse(t *testing.T) {
+	c := connect(t, addr)
+	errorOf := func(_ any, err error) error { return err }
+	for want, err := range map[string]error{
+		"no server address":  errorOf(client.New(nil)),
+		"neither host:port":  errorOf(client.New([]string{"localhost"})),
+		"WithPlaintextToken": errorOf(client.New([]string{addr, "elsewhere.invalid:1"}, client.WithToken("t"))),
+		"unknown limits 7":   errorOf(c.Solve(t.Context(), nil, 7)),
+		"unknown limits 8":   errorOf(c.SolveAll(t.Context(), [][]int{{2}}, 8)),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	connect(t, "elsewhere.invalid:1", client.WithToken("t"), client.WithTLS(nil))
+}

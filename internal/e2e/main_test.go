@@ -1,0 +1,164 @@
+//go:build unix
+
+// Package e2e tries the real commands from outside, with real sockets and child processes.
+package e2e
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var drills = flag.Bool("drills", false, "also run what is slow or needs other programs; .ci/run installs those")
+
+const root = "../.."
+
+// bin holds candy, candyd and contestant. It comes first in PATH.
+var bin string
+
+func TestMain(m *testing.M) {
+	bin = must(os.MkdirTemp("", "candy-e2e-"))
+	defer os.RemoveAll(bin)
+	build := []string{"build", "-o", bin}
+	check(command("go", append(build, "./testdata/contestant")...).Run())
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		build = append(build, "-race")
+	}
+	check(command("go", append(build, root+"/client/cmd/candy", root+"/server/cmd/candyd")...).Run())
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "CANDY") {
+			check(os.Unsetenv(name))
+		}
+	}
+	check(os.Setenv("PATH", bin+":"+os.Getenv("PATH")))
+	check(os.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1"))
+	m.Run()
+}
+
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func command(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, args...)
+	cmd.Stderr = os.Stderr
+	return cmd
+}
+
+func exitCode(err error) int {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	check(err)
+	return 0
+}
+
+// started starts a process that does not outlive the test.
+func started(t testing.TB, cmd *exec.Cmd) *exec.Cmd {
+	check(cmd.Start())
+	t.Cleanup(func() { _ = cmd.Process.Kill() })
+	return cmd
+}
+
+type daemon struct {
+	*exec.Cmd
+	addr, metrics string
+}
+
+// candyd starts a server on free ports, unless the arguments say otherwise.
+func candyd(t testing.TB, args ...string) daemon {
+	cmd := exec.Command("candyd", append([]string{"--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"}, args...)...)
+	log := bufio.NewReader(must(cmd.StderrPipe()))
+	started(t, cmd)
+	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	line, _ := log.ReadString('\n')
+	found := regexp.MustCompile(`address=(\S+).* metrics=(\S+)`).FindStringSubmatch(line)
+	if found == nil {
+		t.Fatalf("candyd said %q", line)
+	}
+	go io.Copy(io.Discard, log)
+	return daemon{cmd, found[1], found[2]}
+}
+
+func freePort() string {
+	l := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer l.Close()
+	return strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
+}
+
+// generated returns a file of cases.
+func generated(t testing.TB, args ...string) string {
+	path := filepath.Join(t.TempDir(), "1.in")
+	check(command("candy", append([]string{"gen", "-o", path}, args...)...).Run())
+	return path
+}
+
+func TestScripts(t *testing.T) {
+	// The test cache knows only of the files that this process looks at.
+	check(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if entry != nil && entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		_, _ = os.Stat(path)
+		return err
+	}))
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("GORACE", os.Getenv("GORACE"))
+			env.Setenv("BIN", bin)
+			env.Setenv("NOBODY", "127.0.0.1:"+freePort())
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// exits CODE COMMAND... is exec, held to an exit code.
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				if code := exitCode(ts.Exec(args[1], args[2:]...)); fmt.Sprint(code) != args[0] {
+					ts.Fatalf("exit %d", code)
+				}
+			},
+			// save FILE TEXT writes a file, with Go's escapes.
+			"save": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(must(strconv.Unquote(`"`+args[1]+`"`))), 0o666))
+			},
+			// serve ARG... starts candyd, and sets $ADDR.
+			"serve": func(ts *testscript.TestScript, _ bool, args []string) { ts.Setenv("ADDR", candyd(t, args...).addr) },
+			// certificate NAME writes NAME.crt and NAME.key.
+			"certificate": func(ts *testscript.TestScript, _ bool, args []string) { writeCertificate(ts.MkAbs(args[0])) },
+			// untimed FILE compares standard output with a file, but for times, memory and padding.
+			"untimed": func(ts *testscript.TestScript, _ bool, args []string) {
+				if got, want := untimed(ts.ReadFile("stdout")), untimed(ts.ReadFile(args[0])); got != want {
+					ts.Fatalf("got\n%s\nwant\n%s", got, want)
+				}
+			},
+		},
+	})
+}
+
+func untimed(text string) string {
+	text = regexp.MustCompile(`[\d.]+( ms| MB)|(cpu_ms":|memory_kb":|time=")[\d.]+`).ReplaceAllString(text, "$2#$1")
+	return string(bytes.TrimSpace(regexp.MustCompile(` +`).ReplaceAll([]byte(text), []byte(" "))))
+}

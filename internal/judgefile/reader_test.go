@@ -1,0 +1,206 @@
+package judgefile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"unicode/utf8"
+
+	"github.com/candyring/candyring/internal/candy"
+)
+
+// read returns a line for each case or fault of a file.
+func read(r io.Reader, options Options) (got []string) {
+	reader := NewReader(r, options)
+	for {
+		c, err := reader.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return got
+		case err != nil:
+			return append(got, "end "+err.Error())
+		case len(c.Faults) == 0:
+			got = append(got, fmt.Sprint(c.Circle))
+		}
+		for _, fault := range c.Faults {
+			got = append(got, "bad "+fault.Error())
+		}
+	}
+}
+
+func judge(format Format) Options {
+	if format == Sharing {
+		return Options{Dialect: Dialect{format, candy.Extended}}
+	}
+	return Options{Dialect: Dialect{format, candy.Judge}}
+}
+
+// unmark takes the § out of a text, and returns where it stood.
+func unmark(text string) (clean, at string) {
+	before, after, _ := strings.Cut(text, "§")
+	lines := strings.Split(before, "\n")
+	return before + after, fmt.Sprintf("%d:%d: ", len(lines), 1+utf8.RuneCountInString(lines[len(lines)-1]))
+}
+
+const four = "[2 2 4]"
+
+// In each want, "bad" or "end" is a fault at the §, whose message holds the words that follow.
+var files = []struct {
+	format Format
+	text   string
+	want   []string
+}{
+	{Lanqiao, "3\n2 2 4", []string{four}},
+	{Lanqiao, "3 2 2 4\n\n3 2 2 4 # again\n", []string{four, four}},
+	{Lanqiao, "3\n2\n2\n4\n4\n2 4\n6 8\n3\n2 2\n4\n3\n2 2\n4\n", []string{four, "[2 4 6 8]", four, four}},
+	{Lanqiao, "Sample Input 1\n-----\nn,a1,a2,a3\n\xd1\xf9\xc0\xfd\n3\n2 2 4\n\x1a", []string{four}},
+	{Lanqiao, "3,100,200,300\n3 2,2,4\n\"3\",\"100\",\"200\",\"4\",\"\"\n", []string{"[100 200 300]", four, "[100 200 4]"}},
+	{Counted, "2\nCase 1:\n3 2 2 4\n3 2 2 4\n", []string{four, four}},
+	{Sharing, "1\n0\n2\n4\n0\n3\n2 4\n0\n0\n", []string{"[0]", "[4 0]", "[2 4 0]"}},
+
+	{Lanqiao, "3\n2 §3 5\n3\n2 2 4\n", []string{"bad child 2 has 3, an odd", four}},
+	{Lanqiao, "3\n２，２，§-２\n", []string{"bad has -2"}},
+	{Lanqiao, "3\n2 2 §65540\n", []string{"bad has 65540"}},
+	{Lanqiao, "3\n2\n2\n§999999999999999998\n", []string{"bad has 999999999999999998"}},
+	{Lanqiao, "4\n2 2\n2 §1002\n", []string{"bad child 4 has 1002, outside 2 to 1000; --limits extended"}},
+	{Lanqiao, " §2 2 4\n3 2 2 4\n", []string{"bad N is 2", four}},
+
+	{Lanqiao, "§", []string{"end no case"}},
+	{Lanqiao, "\n§hello\n", []string{"end no case"}},
+	{Sharing, "§0\n", []string{"end no case"}},
+	{Lanqiao, "3\n2 2 4\n§10001\n", []string{four, "end N is 10001"}},
+	{Lanqiao, "3\n2 2 4\n§-3\n", []string{four, "end N is -3"}},
+	{Lanqiao, "3\n2 2 4\n§65539\n2 2 4\n", []string{four, "end N is 65539"}},
+	{Lanqiao, "3\n2 2 4\n§0\n", []string{four, "end --input-format sharing"}},
+	{Lanqiao, "§3\n2 2", []string{"end ends after 2"}},
+	{Lanqiao, "3\n2 2 4 §6\n", []string{"end too many counts"}},
+	{Lanqiao, "3 2 2 4 §6\n", []string{"end too many counts"}},
+	{Lanqiao, "3 2 2 4\n§3\n2 2 4\n", []string{four, "end too few counts"}},
+	{Lanqiao, "3\n2 2 4\n§3 2 2 4\n", []string{four, "end should stand alone"}},
+	{Lanqiao, "4\n2 4 6\n§4\n2 2 4 6\n", []string{"end or the next N"}},
+	{Lanqiao, "5\n2 4\n§6\n2 2\n", []string{"end mix"}},
+	{Lanqiao, "3\n2 2\n4\n§x\n", []string{"end not a whole number"}},
+	{Lanqiao, "5\n4\n§2 2 2 2\n", []string{"end --input-format counted"}},
+	{Lanqiao, "2\n3 2 §2 4\n", []string{"end --input-format counted"}},
+	{Lanqiao, "§20000\n3\n2 2 4\n", []string{"end --input-format counted"}},
+	{Counted, "3 §2 2 4\n", []string{"end --input-format lanqiao"}},
+	{Counted, "§3\n3\n2 2 4\n", []string{four, "end too few cases"}},
+	{Counted, "1\n3\n2 2 4\n§3\n2 2 4\n", []string{four, "end more cases"}},
+	{Counted, "§0\n", []string{"end number of cases is 0"}},
+	{Sharing, "§3\n2 4\n0\n", []string{"end ends after 2"}},
+	{Sharing, "§2\n4\n0\n", []string{"end ends after 1"}},
+	{Sharing, "2\n4\n0\n§x\n", []string{"[4 0]", "end not a whole number"}},
+	{Sharing, "3\n2 2 4\n0\n§3\n", []string{four, "end after the 0"}},
+	{Sharing, "3 2 2 4\n0 §3\n", []string{four, "end after the 0"}},
+
+	{Lanqiao, "3\n2 §two 4\n", []string{`end "two" is not`}},
+	{Lanqiao, "3\n2 §2.5 4\n", []string{`end "2.5" is not`}},
+	{Lanqiao, "3\n2 §\x1b[2J 4\n", []string{`end "\x1b[2J"`}},
+	{Lanqiao, "3\n2 §1\u200b0 4\n", []string{`end "1\u200b0"`}},
+	{Lanqiao, "3\n2 §2.000 4\n", []string{"end thousands"}},
+	{Lanqiao, "3\n§10,200 4\n", []string{`end "10,200" may have a thousands`}},
+	{Lanqiao, "3\n2,§1,000\n", []string{"end thousands"}},
+	{Lanqiao, "3\n2,§\"10,200\"\n", []string{"end thousands"}},
+	{Lanqiao, "3\n2;§4,0\n", []string{"end decimal comma"}},
+	{Lanqiao, "§,2,2,4\n", []string{"end empty cell"}},
+	{Lanqiao, "3\n2 2 §1000000000000000000\n", []string{"end 18 digits"}},
+	{Lanqiao, "3\n§" + strings.Repeat("2", 2*maxLine), []string{"end too long"}},
+	{Lanqiao, "3\n§" + strings.Repeat(" ", 2*maxLine), []string{"end longer than 1 MiB"}},
+	{Lanqiao, "§N=5\n4 2 2 2 2\n", []string{"end label"}},
+	{Lanqiao, "§n 5\n4 2 2 2 2\n", []string{"end label"}},
+	{Lanqiao, "§输入：５\n4 2 2 2 2\n", []string{"end label"}},
+	{Lanqiao, "§Input: 3 2 2 4\n3 2 2 2\n", []string{"end label"}},
+	{Lanqiao, "§Case #1: 3 2 2 4\n3 2 2 2\n", []string{"end label"}},
+	{Lanqiao, "3 §children\n2 2 4\n", []string{"end not a whole number"}},
+	{Lanqiao, strings.Repeat("y\n", maxTitles) + "§y\n", []string{"end no case"}},
+	{Lanqiao, "§#REF!,2,2,4\n", []string{"end spreadsheet"}},
+	{Lanqiao, "3,2,2,4\n3,2,§#N/A,4\n", []string{four, "end spreadsheet"}},
+	{Lanqiao, "3§\x00\n\x00", []string{"end UTF-16"}},
+}
+
+func TestFiles(t *testing.T) {
+	for _, file := range files {
+		text, at := unmark(file.text)
+		got := read(strings.NewReader(text), judge(file.format))
+		if !slices.EqualFunc(got, file.want, func(got, want string) bool {
+			kind, words, _ := strings.Cut(want, " ")
+			return got == want || strings.HasPrefix(got, kind+" "+at) && strings.Contains(got, words)
+		}) {
+			t.Errorf("%s %.80q:\n got %.300q\nwant %q at %s", file.format, file.text, got, file.want, at)
+		}
+	}
+}
+
+func TestAllFaultsAndNotes(t *testing.T) {
+	options := judge(Lanqiao)
+	var notes []string
+	options.AllFaults, options.Note = true, func(note *Error) { notes = append(notes, note.Error()) }
+	got := read(strings.NewReader("Input\r\n===\r\n2\r\n3 1002\r\n"), options)
+	want := []string{"bad 3:1: N is 2, outside 3 to 99", "bad 4:1: child 1 has 3, an odd count", "bad 4:3: child 2 has 1002, outside 2 to 1000"}
+	if !slices.Equal(got, want) || !slices.Equal(notes, []string{`1:1: note: skipped the title "Input" (2 lines in all)`}) {
+		t.Errorf("got %q and the notes %q", got, notes)
+	}
+}
+
+func TestStrict(t *testing.T) {
+	for marked, want := range map[string]string{
+		"3\n2 2 4\n0\n":        "",
+		"§\ufeff3\n2 2 4\n0\n": "byte order mark",
+		"3§\r\n2 2 4\r\n0\r\n": "CRLF",
+		"3\n2 2 4\n0§":         "no newline",
+		"3\n2 2 4\n§":          "no 0",
+		"3\n2 § 2 4\n0\n":      "extra space",
+		"3\n2 2 4§ \n0\n":      "extra space",
+		"3\n2 §02 4\n0\n":      "leading zero",
+		"3\n2 §+2 4\n0\n":      `"+"`,
+		"3\n2 2 4\n0\n§\n":     "blank line",
+		"§3 2 2 4\n0\n":        "shares its line",
+		"3\n2\n§2\n4\n0\n":     "more than one line",
+	} {
+		text, at := unmark(marked)
+		options := judge(Sharing)
+		var got []string
+		options.Strict = func(e *Error) { got = append(got, e.Error()) }
+		read(strings.NewReader(text), options)
+		if len(got) != min(1, len(want)) || want != "" && !(strings.HasPrefix(got[0], at) && strings.Contains(got[0], want)) {
+			t.Errorf("%q: got %q, want %q", marked, got, want)
+		}
+	}
+}
+
+func TestACaseDoesNotWaitForMore(t *testing.T) {
+	blocked := errors.New("blocked")
+	for _, text := range []string{"3\n2 2 4\n", "3 2 2 4\r", "3\n2\n2\n4\n", "4\n2 2\n2 4\n"} {
+		got := read(io.MultiReader(strings.NewReader(text), iotest.ErrReader(blocked)), judge(Lanqiao))
+		if len(got) != 2 || got[1] != "end blocked" {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+	// The 4 may be the start of 40.
+	if got := read(io.MultiReader(strings.NewReader("3\n2 2 4"), iotest.ErrReader(blocked)), judge(Lanqiao)); len(got) != 1 {
+		t.Errorf("a line that a failed read cut short gave %q", got)
+	}
+}
+
+type endless string
+
+func (e endless) Read(p []byte) (int, error) {
+	return copy(p, strings.Repeat(string(e), len(p)/len(e))), nil
+}
+
+func TestEndlessFillerEnds(t *testing.T) {
+	if got := read(endless("#"+strings.Repeat("-", 1000)+"\n"), judge(Lanqiao)); len(got) != 1 || !strings.Contains(got[0], "no number") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestCleanCasesDoNotAllocate(t *testing.T) {
+	reader := NewReader(strings.NewReader(strings.Repeat("5\n10 200 16 32 1000\n", 2000)), judge(Lanqiao))
+	if n := testing.AllocsPerRun(1000, func() { _, _ = reader.Next() }); n != 0 {
+		t.Errorf("%v allocations a case", n)
+	}
+}

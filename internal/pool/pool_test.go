@@ -1,0 +1,70 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+	"testing/synctest"
+)
+
+func TestEachUsesEveryWorkerAndNoMore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, release := New[int](3), make(chan struct{})
+		early, late := errors.New("early"), errors.New("late")
+		result := make(chan error)
+		go func() {
+			result <- p.Each(t.Context(), 10, func(_ *int, i int) error {
+				<-release
+				return map[int]error{4: early, 9: late}[i]
+			})
+		}()
+		if synctest.Wait(); p.Busy() != 3 || p.Waiting() != 1 {
+			t.Errorf("%d busy and %d waiting, want 3 and 1", p.Busy(), p.Waiting())
+		}
+		close(release)
+		if err := <-result; !errors.Is(err, early) || p.Busy() != 0 {
+			t.Errorf("got %v with %d busy", err, p.Busy())
+		}
+	})
+}
+
+func TestCallersTakeTurns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, step := New[int](1), make(chan struct{})
+		var order []string
+		for _, caller := range []struct {
+			name  string
+			tasks int
+		}{{"many", 5}, {"few", 1}} {
+			go func() {
+				_ = p.Each(t.Context(), caller.tasks, func(*int, int) error {
+					<-step
+					order = append(order, caller.name)
+					return nil
+				})
+			}()
+			synctest.Wait()
+		}
+		for range 6 {
+			step <- struct{}{}
+			synctest.Wait()
+		}
+		if turn := slices.Index(order, "few"); turn != 2 {
+			t.Errorf("the turns were %v", order)
+		}
+	})
+}
+
+func TestCancellingStopsQueuedTasks(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	ran := 0
+	err := New[int](1).Each(ctx, 100, func(*int, int) error {
+		ran++
+		cancel()
+		return nil
+	})
+	if !errors.Is(err, context.Canceled) || ran > 2 {
+		t.Errorf("got %v after %d tasks", err, ran)
+	}
+}

@@ -1,0 +1,203 @@
+package wire
+
+import (
+	"bytes"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/testing/protocmp"
+
+	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/candy"
+)
+
+// mark stands in for solving: it shows which counts arrived, in which order.
+func mark(circle []uint16) candy.Solution {
+	s := candy.Solution{Rounds: int32(len(circle))}
+	for _, count := range circle {
+		s.Gifts, s.Final = (s.Gifts*31+int32(count))&math.MaxInt32, int32(count)
+	}
+	return s
+}
+
+func respond(b []byte) ([]byte, error) {
+	request, err := SplitRequest(b)
+	var response []byte
+	var cases Cases
+	for i := 0; err == nil && i < len(request.Parts); i++ {
+		if err = cases.Decode(request.Parts[i], request.Limits); err == nil {
+			var solutions []candy.Solution
+			for i := range cases.Batch.Len() {
+				solutions = append(solutions, mark(cases.Batch.Circle(i)))
+			}
+			response = append(response, cases.Results(solutions, request.GiftsOnly)...)
+		}
+	}
+	return response, err
+}
+
+// generatedResponse is respond by way of the generated code. It returns nil for a request to refuse.
+func generatedResponse(b []byte) *candyv1.SolveBatchResponse {
+	var request candyv1.SolveBatchRequest
+	if proto.Unmarshal(b, &request) != nil || len(request.Cases) > MaxCases || request.Limits < 0 || request.Limits > 2 {
+		return nil
+	}
+	response := new(candyv1.SolveBatchResponse)
+	for _, c := range request.Cases {
+		if len(c.Id) > MaxID {
+			return nil
+		}
+		result := &candyv1.Result{Id: c.Id}
+		if circle, fault := candy.Admit(nil, c.Candies, []candy.Limits{candy.Judge, candy.Judge, candy.Extended}[request.Limits]); fault != nil {
+			result.Outcome = &candyv1.Result_Error{Error: &candyv1.CaseError{Reason: candyv1.Reason(fault.Reason), Child: int32(fault.Child), Message: fault.Message(ExtendedName)}}
+		} else if s := mark(circle); request.GiftsOnly {
+			result.Outcome = &candyv1.Result_Solution{Solution: &candyv1.Solution{Gifts: &s.Gifts}}
+		} else {
+			result.Outcome = &candyv1.Result_Solution{Solution: &candyv1.Solution{Gifts: &s.Gifts, Rounds: &s.Rounds, FinalCandies: &s.Final}}
+		}
+		response.Results = append(response.Results, result)
+	}
+	return response
+}
+
+func agree(t *testing.T, request []byte) (response []byte) {
+	t.Helper()
+	response, err := respond(request)
+	want, got := generatedResponse(request), new(candyv1.SolveBatchResponse)
+	if (err == nil) != (want != nil) {
+		t.Fatalf("our error is %v, but the generated code gives %v", err, want)
+	}
+	if err == nil && (proto.Unmarshal(response, got) != nil || !proto.Equal(want, got)) {
+		t.Fatal(cmp.Diff(want, got, protocmp.Transform()))
+	}
+	return response
+}
+
+func field(tag uint64, content string) string {
+	return string(protowire.AppendString(protowire.AppendVarint(nil, tag), content))
+}
+
+var seeds = []string{
+	"",
+	"\x10\x02\x18\x01" + field(requestCase, field(caseID, "坏")+field(caseCandies, "\x02\x02\xe8\x07")),
+	field(requestCase, "\x10\x02"+field(caseCandies, "\x02")+field(caseID, "a")+field(caseCandies, "")+"\x10\x04"+field(caseID, "b")) + "\x10\x07\x10\x01",
+	field(requestCase, "\x12\x88\x00\x82\x00\x82\x00\x84\x00\xe8\x07"),
+	field(requestCase, "\x12\x88\x00\x82\x00\x02\x02\x84\x00\xe8\x07"),
+	field(requestCase, "\x12\x88\x00\x82\x00\x83\x00\x84\x00\xe8\x87"),
+	field(requestCase, field(caseCandies, "\x02\x02\x84\x80\x04")) + field(requestCase, field(caseCandies, "\x02\x02\x84\x80\x80\x80\x10")),
+	field(requestCase, field(caseID, "\xff")+field(caseID, "a")),
+	field(requestCase, field(caseID, strings.Repeat("x", MaxID+1))),
+	"\x08\x05\x25abcd\x29abcdefgh\x33\x08\x01\x34" + field(99<<3|delimited, "x") + field(requestCase, "\x08\x01\x15abcd"),
+	"\x0c", "\x00\x00\x00", "\x0a\x05a", "\x80\x80\x80\x80\x10\x00", "\x10\x82\x80\x80\x80\x10",
+}
+
+func FuzzRequest(f *testing.F) {
+	for _, seed := range seeds {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, request []byte) { agree(t, request) })
+}
+
+func FuzzSolveRequest(f *testing.F) {
+	for _, seed := range append(seeds, field(solveCandies, "\x02\x02\x04"), "\x08\x00\x10\x02"+field(solveCandies, "\xfe\xff\x03")) {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, b []byte) {
+		var request candyv1.SolveRequest
+		valid := proto.Unmarshal(b, &request) == nil && request.Limits >= 0 && request.Limits <= 2
+		circle, fault, err := DecodeSolve(b)
+		if valid != (err == nil) {
+			t.Fatalf("our error is %v, but the generated code gives %v", err, &request)
+		}
+		if valid {
+			want, wantFault := candy.Admit(nil, request.Candies, []candy.Limits{candy.Judge, candy.Judge, candy.Extended}[request.Limits])
+			if !cmp.Equal(fault, wantFault) || fault == nil && !slices.Equal(circle, want) {
+				t.Fatalf("got %v, %v; want %v, %v", circle, fault, want, wantFault)
+			}
+		}
+	})
+}
+
+func FuzzResponse(f *testing.F) {
+	for _, seed := range seeds {
+		response, _ := respond([]byte(seed))
+		f.Add(response)
+	}
+	f.Fuzz(func(t *testing.T, b []byte) {
+		var response candyv1.SolveBatchResponse
+		wellFormed := proto.Unmarshal(b, &response) == nil
+		got, err := DecodeResponse(b, len(response.Results))
+		if !wellFormed {
+			return // What a caller skips, it does not check.
+		}
+		want, solved := []candy.Solution{}, true
+		for _, r := range response.Results {
+			s := r.GetSolution()
+			solved = solved && s != nil && s.Gifts != nil
+			want = append(want, candy.Solution{Gifts: s.GetGifts(), Rounds: s.GetRounds(), Final: s.GetFinalCandies()})
+		}
+		if solved != (err == nil) || solved && !slices.Equal(got, want) {
+			t.Fatalf("got %v, %v; the generated code gives %v", got, err, &response)
+		}
+	})
+}
+
+func TestOurRequestsAreProtobuf(t *testing.T) {
+	var batch candy.Batch
+	var want []candy.Solution
+	for _, n := range []int{1, 2, 3, 4, 5, 7, 8, 9, 62, 63, 64, 65, 8189, 8190, 8191, 8192, candy.MaxChildren} {
+		for _, count := range []uint16{0, 126, 128, 16_382, 16_384, 65_534} {
+			circle := make([]uint16, n)
+			circle[0], circle[n/2], circle[n-1] = 2, 4, count
+			batch.Add(circle)
+			want = append(want, mark(circle))
+		}
+	}
+	request := AppendRequest(nil, &batch, candy.Extended, false)
+	if split, _ := SplitRequest(request); len(split.Parts) < 2 {
+		t.Errorf("the request has %d parts, so joining them is not tested", len(split.Parts))
+	}
+	if got, err := DecodeResponse(agree(t, request), len(want)); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestCapsKeepAResponseSmall(t *testing.T) {
+	// The longest messages: a count of eleven characters, and a hint.
+	for _, counts := range [][]int32{append(slices.Repeat([]int32{2}, 98), math.MinInt32), append(slices.Repeat([]int32{2}, 98), 65_534)} {
+		c := &candyv1.Case{Id: strings.Repeat("x", MaxID), Candies: counts}
+		one, _ := proto.Marshal(&candyv1.SolveBatchRequest{Cases: []*candyv1.Case{c}})
+		if message := generatedResponse(one).Results[0].GetError().Message; len(message) > 128 {
+			t.Errorf("%q is too long", message)
+		}
+		if size := MaxCases * len(agree(t, one)); size >= MaxMessage {
+			t.Errorf("a response of %d bytes", size)
+		}
+	}
+	empty := field(requestCase, "")
+	agree(t, bytes.Repeat([]byte(empty), MaxCases))
+	agree(t, bytes.Repeat([]byte(empty), MaxCases+1))
+}
+
+func TestAbusiveRequestsCostLittle(t *testing.T) {
+	segments := func(tag uint64) string { return strings.Repeat(field(tag, "\x02"), (MaxMessage-8)/3) }
+	for name, request := range map[string][]byte{
+		"segments":       []byte(field(requestCase, segments(caseCandies))),
+		"unary segments": []byte(segments(solveCandies)),
+		"empty cases":    bytes.Repeat([]byte(field(requestCase, "")), MaxMessage/2),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, _ = respond(request)
+		_, _, _ = DecodeSolve(request)
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 1<<20 {
+			t.Errorf("%s: %d bytes allocated", name, after.TotalAlloc-before.TotalAlloc)
+		}
+	}
+}
