@@ -33,10 +33,12 @@ func (s *Server) receive(ctx context.Context, service *gate, recv func() error) 
 	}
 	done := make(chan error, 1)
 	s.background.Go(func() {
-		err := recv()
-		service.Put(place)
-		own.Put(ownPlace)
-		done <- err
+		var err error
+		defer func() { done <- err }()
+		defer own.Put(ownPlace)
+		defer service.Put(place)
+		defer s.recoverTo(&err)
+		err = recv()
 	})
 	tick := time.NewTicker(uploadPatience)
 	defer tick.Stop()

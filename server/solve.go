@@ -15,12 +15,12 @@ import (
 	"github.com/candyring/candyring/internal/wire"
 )
 
-// service is the generated description, with handlers that take requests as bytes.
+// service is the generated description, with handlers that take requests in package wire's forms.
 func (s *Server) service() *grpc.ServiceDesc {
 	desc := candyv1.CandyService_ServiceDesc
 	solve, batch := desc.Methods[0], desc.Streams[0]
 	solve.Handler = func(_ any, ctx context.Context, decode func(any) error, _ grpc.UnaryServerInterceptor) (any, error) {
-		var request wire.Message
+		var request wire.SolveRequest
 		if err := decode(&request); err != nil {
 			return nil, err
 		}
@@ -31,24 +31,21 @@ func (s *Server) service() *grpc.ServiceDesc {
 	return &desc
 }
 
-func (s *Server) solve(ctx context.Context, request wire.Message) (*candyv1.SolveResponse, error) {
-	buffer := request.Join()
-	circle, fault, err := wire.DecodeSolve(buffer.ReadOnlyData())
-	buffer.Free()
-	if err != nil {
-		return nil, status.Error(codes.InvalidArgument, err.Error())
+func (s *Server) solve(ctx context.Context, request wire.SolveRequest) (*candyv1.SolveResponse, error) {
+	if request.Err != nil {
+		return nil, status.Error(codes.InvalidArgument, request.Err.Error())
 	}
-	if fault != nil {
+	if request.Fault != nil {
 		s.refused.Add(1)
-		return nil, refusal(fault)
+		return nil, refusal(request.Fault)
 	}
-	workers := s.poolFor(candy.Work(len(circle)))
+	workers := s.poolFor(candy.Work(len(request.Circle)))
 	w, err := workers.Get(ctx)
 	if err != nil {
 		return nil, statusOf(ctx)
 	}
 	defer workers.Put(w)
-	end := w.solver.SolveOne(circle, false)
+	end := w.solver.SolveOne(request.Circle, false)
 	s.solved.Add(1)
 	return &candyv1.SolveResponse{Solution: &candyv1.Solution{Gifts: &end.Gifts, Rounds: &end.Rounds, FinalCandies: &end.Final}}, nil
 }

@@ -7,10 +7,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -78,8 +75,7 @@ func BenchmarkAbuse(b *testing.B) {
 					}
 					slowest = max(slowest, time.Since(asked))
 				}
-				peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(must(os.ReadFile("/proc/" + strconv.Itoa(d.Process.Pid) + "/status")))
-				b.ReportMetric(float64(must(strconv.Atoi(string(peak[1])))>>10), "peak-MB")
+				b.ReportMetric(peakMB(d.Cmd), "peak-MB")
 				b.ReportMetric(float64(slowest.Milliseconds()), "slowest-Solve-ms")
 				b.ReportMetric(0, "ns/op")
 				cancel()

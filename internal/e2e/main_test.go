@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -103,10 +104,17 @@ func candyd(t testing.TB, args ...string) daemon {
 	return daemon{cmd, found[1], found[2]}
 }
 
+var portsTried atomic.Int32
+
+// freePort stays below the ports that the system hands out, so that nothing takes it meanwhile.
 func freePort() string {
-	l := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer l.Close()
-	return strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
+	for {
+		port := strconv.Itoa(20_000 + (os.Getpid()*500+int(portsTried.Add(1)))%12_000)
+		if l, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			check(l.Close())
+			return port
+		}
+	}
 }
 
 // generated returns a file of cases.

@@ -29,8 +29,8 @@ type token struct {
 // lex reads the numbers of a line in any accepted spelling. With an error it
 // returns those before it.
 func lex(tokens []token, raw []byte, number int) ([]token, *Error) {
-	if i := bytes.IndexByte(raw, 0); i >= 0 {
-		return tokens[:0], place{number, 1 + utf8.RuneCount(raw[:i])}.errorf("a NUL byte: this is a binary file, or UTF-16 with no byte order mark; save it as UTF-8")
+	if before, _, binary := bytes.Cut(raw, []byte{0}); binary {
+		return tokens[:0], place{number, 1 + utf8.RuneCount(before)}.errorf("a NUL byte: this is a binary file, or UTF-16 with no byte order mark; save it as UTF-8")
 	}
 	tokens, line := tokens[:0], strings.TrimRight(string(raw), "\x1a")
 	for column, quoted := 1, false; ; {

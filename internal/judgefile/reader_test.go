@@ -166,7 +166,7 @@ func TestStrict(t *testing.T) {
 		var got []string
 		options.Strict = func(e *Error) { got = append(got, e.Error()) }
 		read(strings.NewReader(text), options)
-		if len(got) != min(1, len(want)) || want != "" && !(strings.HasPrefix(got[0], at) && strings.Contains(got[0], want)) {
+		if len(got) != min(1, len(want)) || want != "" && (!strings.HasPrefix(got[0], at) || !strings.Contains(got[0], want)) {
 			t.Errorf("%q: got %q, want %q", marked, got, want)
 		}
 	}

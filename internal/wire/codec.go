@@ -31,8 +31,8 @@ func (m Message) Join() mem.Buffer {
 // Buffers holds whole messages. gRPC's own pool has no size between 32 KiB and 1 MiB.
 var Buffers = mem.NewTieredBufferPool(4<<10, 16<<10, 64<<10, 208<<10, 512<<10, 1<<20, 2<<20, MaxMessage)
 
-// Codec passes a *Message through as it is, and gives all else to protobuf.
-// Decoding is left to handlers, because a codec's error can only be INTERNAL.
+// Codec passes a *Message through as it is, decodes a *SolveRequest, and gives all
+// else to protobuf. It leaves refusing to handlers: its own error could only be INTERNAL.
 var Codec encoding.CodecV2 = codec{encoding.GetCodecV2(proto.Name)}
 
 type codec struct{ encoding.CodecV2 }
@@ -45,10 +45,16 @@ func (c codec) Marshal(v any) (mem.BufferSlice, error) {
 }
 
 func (c codec) Unmarshal(data mem.BufferSlice, v any) error {
-	if m, ok := v.(*Message); ok {
+	switch m := v.(type) {
+	case *Message:
 		data.Ref()
 		m.Data = data
-		return nil
+	case *SolveRequest:
+		buffer := data.MaterializeToBuffer(Buffers)
+		defer buffer.Free()
+		*m = decodeSolve(buffer.ReadOnlyData())
+	default:
+		return c.CodecV2.Unmarshal(data, v)
 	}
-	return c.CodecV2.Unmarshal(data, v)
+	return nil
 }

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"fmt"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
@@ -57,8 +58,14 @@ func SplitRequest(b []byte) (Request, error) {
 	return r, err
 }
 
-// DecodeSolve reads a SolveRequest. It returns the circle, or why its limits refuse it.
-func DecodeSolve(b []byte) ([]uint16, *candy.Fault, error) {
+// A SolveRequest is decoded as it is received, so that its bytes never wait for a worker.
+type SolveRequest struct {
+	Circle []uint16
+	Fault  *candy.Fault // why the limits refuse it
+	Err    error        // why it is no request at all
+}
+
+func decodeSolve(b []byte) (r SolveRequest) {
 	var c counts
 	var number uint64
 	f := fields{message: b}
@@ -66,18 +73,14 @@ func DecodeSolve(b []byte) ([]uint16, *candy.Fault, error) {
 		if f.tag == solveLimits {
 			number = f.number
 		} else if !c.read(&f, solveCandies) {
-			return nil, nil, errMalformed
+			return SolveRequest{Err: errMalformed}
 		}
 	}
-	if f.err != nil {
-		return nil, nil, f.err
-	}
 	limits, err := limitsOf(number)
-	if err != nil {
-		return nil, nil, err
+	if r.Err = cmp.Or(f.err, err); r.Err == nil {
+		r.Circle, r.Fault = c.circle(nil, limits)
 	}
-	circle, fault := c.circle(nil, limits)
-	return circle, fault, nil
+	return r
 }
 
 func limitsOf(number uint64) (candy.Limits, error) {

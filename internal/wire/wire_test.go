@@ -111,7 +111,8 @@ func FuzzSolveRequest(f *testing.F) {
 	f.Fuzz(func(t *testing.T, b []byte) {
 		var request candyv1.SolveRequest
 		valid := proto.Unmarshal(b, &request) == nil && request.Limits >= 0 && request.Limits <= 2
-		circle, fault, err := DecodeSolve(b)
+		got := decodeSolve(b)
+		circle, fault, err := got.Circle, got.Fault, got.Err
 		if valid != (err == nil) {
 			t.Fatalf("our error is %v, but the generated code gives %v", err, &request)
 		}
@@ -195,7 +196,7 @@ func TestAbusiveRequestsCostLittle(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		_, _ = respond(request)
-		_, _, _ = DecodeSolve(request)
+		decodeSolve(request)
 		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 1<<20 {
 			t.Errorf("%s: %d bytes allocated", name, after.TotalAlloc-before.TotalAlloc)
 		}

@@ -36,18 +36,18 @@ type fileJudge struct {
 	line       []byte
 }
 
-func (j *fileJudge) Solved(test, _ int, solutions []candy.Solution) error {
+func (j *fileJudge) Solved(test, first int, solutions []candy.Solution) error {
 	file := j.Tests[test].Answer
-	if file == nil || j.openErr != nil || j.failed && j.FailFast {
-		return nil
+	if first == 1 && file != nil && (!j.failed || !j.FailFast) {
+		// Ended reports a file that does not open, and the other tests go on.
+		if j.content, j.openErr = file.Open(); j.content != nil {
+			j.text = judgefile.NewText(j.content)
+			j.comparison = compare(j.text)
+			j.comparison.ctrlZ = true
+		}
 	}
 	if j.content == nil {
-		if j.content, j.openErr = file.Open(); j.openErr != nil {
-			return nil //nolint:nilerr // Ended reports it, and the other tests go on.
-		}
-		j.text = judgefile.NewText(j.content)
-		j.comparison = compare(j.text)
-		j.comparison.ctrlZ = true
+		return nil
 	}
 	for _, s := range solutions {
 		j.line = j.Dialect.Format.AppendAnswer(j.line[:0], s)

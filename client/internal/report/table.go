@@ -29,16 +29,16 @@ func writeTable(w *bufio.Writer, rows [][]cell) {
 		}
 	}
 	for _, row := range rows {
-		var line string
+		var line strings.Builder
 		for i, c := range row {
 			switch padding := strings.Repeat(" ", max(0, widths[i]-c.width)); {
 			case widths[i] == 0:
 			case c.right:
-				line += padding + c.text + "  "
+				line.WriteString(padding + c.text + "  ")
 			default:
-				line += c.text + padding + "  "
+				line.WriteString(c.text + padding + "  ")
 			}
 		}
-		_, _ = w.WriteString(strings.TrimRight(line, " ") + "\n")
+		_, _ = w.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}
 }

@@ -147,9 +147,10 @@ func usageCells(u *runner.Usage) []cell {
 func (t page) paint(verdict grade.Verdict, s string) cell {
 	const red, green, yellow = "31", "32", "33"
 	c, colour := left(s), yellow
-	if verdict == grade.Accepted {
+	switch verdict {
+	case grade.Accepted:
 		colour = green
-	} else if verdict == grade.WrongAnswer || verdict == grade.RuntimeError {
+	case grade.WrongAnswer, grade.RuntimeError:
 		colour = red
 	}
 	if t.colour {

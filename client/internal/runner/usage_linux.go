@@ -4,6 +4,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -20,7 +21,7 @@ const (
 // sample returns what a running process and its descendants have used so far.
 func sample(pid int) (usage Usage) {
 	family := []string{strconv.Itoa(pid)}
-	for i := 0; i < min(len(family), maxSampled); i++ {
+	for i := 0; i < len(family) && i < maxSampled; i++ {
 		dir := "/proc/" + family[i]
 		stat := read(dir + "/stat")
 		if fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:]); len(fields) >= firstTimeAt+4 {
@@ -54,10 +55,7 @@ func peakOf(dir string) int64 {
 // finalPeak returns the peak memory of a program that has ended, given the most that sampling saw.
 func finalPeak(state *os.ProcessState, sampled int64) int64 {
 	usage := state.SysUsage().(*syscall.Rusage)
-	// ru_maxrss starts from the peak of the process that forked, so it is the
-	// program's only if it is above ours. The kernel's counts are a little rough.
-	const rough = 2 << 20
-	if reported := int64(usage.Maxrss) << 10; reported > peakOf("/proc/self")+rough { //nolint:unconvert // It is int32 on 32-bit systems.
+	if reported := int64(usage.Maxrss) << 10; aboveOurs(reported) { //nolint:unconvert // It is int32 on 32-bit systems.
 		return max(reported, sampled)
 	}
 	if sampled > 0 {
@@ -65,4 +63,16 @@ func finalPeak(state *os.ProcessState, sampled int64) int64 {
 	}
 	// It ended before the first look, so it has had no time to free what it touched.
 	return int64(usage.Minflt) * int64(os.Getpagesize()) //nolint:unconvert // Likewise.
+}
+
+var ourPeak atomic.Int64 // when it was last looked at
+
+// aboveOurs reports whether an ru_maxrss is the program's own: it starts from the peak of the process that forked.
+func aboveOurs(bytes int64) bool {
+	const rough = 2 << 20 // The kernel's counts lag a little.
+	if bytes > ourPeak.Load()+rough {
+		ourPeak.Store(peakOf("/proc/self"))
+		return bytes > ourPeak.Load()+rough
+	}
+	return false
 }

@@ -15,7 +15,7 @@ func (l Limits) watch(ctx context.Context, cmd *exec.Cmd) (usage Usage, stopped 
 		_ = cmd.Wait()
 		close(exited)
 	}()
-	began, pause := time.Now(), time.Millisecond
+	began, pause := time.Now(), 2*time.Millisecond
 	look := time.NewTimer(pause)
 	defer look.Stop()
 	for running := true; running && !stopped; {

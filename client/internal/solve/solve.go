@@ -60,13 +60,14 @@ func (j *Job) Run(ctx context.Context, sink Sink) error {
 	var last event
 	for answered := 0; ; {
 		events, solutions, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
-		} else if err != nil && answered == 0 {
+		case err != nil && answered == 0:
 			return fmt.Errorf("no case was answered: %w", explain(err))
-		} else if err != nil {
-			return fmt.Errorf("stopped after %d answers, the last for case %d of %s: %w",
-				answered, last.first+last.solved-1, j.Tests[last.test].Input.Name, explain(err))
+		case err != nil:
+			return fmt.Errorf("stopped after %s, the last for case %d of %s: %w",
+				console.Count(answered, "answer"), last.first+last.solved-1, j.Tests[last.test].Input.Name, explain(err))
 		}
 		answered += len(solutions)
 		for _, e := range events {

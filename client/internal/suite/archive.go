@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"strings"
@@ -78,9 +79,7 @@ func (x *index) resolveLinks() {
 		file.Name = x.archive + "/" + name
 		resolved[name] = &file
 	}
-	for name, file := range resolved {
-		x.files[name] = file
-	}
+	maps.Copy(x.files, resolved)
 }
 
 // cleanName gives an entry's name forward slashes, and no way out of the archive.

@@ -1,0 +1,17 @@
+//go:build unix
+
+package e2e
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func TestInstallingFromAReleaseArchive(t *testing.T) {
+	drill(t)
+	c := newClone(t)
+	c.run(strings.NewReplacer("OS", runtime.GOOS, "ARCH", runtime.GOARCH).Replace(`.ci/release v9.8.7 OS/ARCH >listed
+		tar -xzf dist/*.tar.gz && cd candyring-v9.8.7-OS-ARCH && ./candyd --version && ./candy solve docs/examples/sample.in`),
+		"candyd version v9.8.7\n4")
+}
