@@ -1,9 +1,10 @@
 // Package client is the Go SDK for candyd.
 //
 // A [Client] spreads its work over all the servers that it is given, and resends
-// what a failing one left unanswered. It gives up after 20 seconds without an
-// answer, or 3 if it has never reached a server. An error that came from a
-// server or the network carries its gRPC status, for status.Code to read.
+// what a failing one left unanswered. It gives up once it has tried four times
+// and had no answer for 20 seconds, or for 3 if it has never reached a server.
+// When a context ends, the error is the context's. Any other error from a server
+// or the network carries its gRPC status, for status.Code to read.
 package client
 
 import (

@@ -112,6 +112,16 @@ func TestAStreamThatIsCutShortNeverEndsInEOF(t *testing.T) {
 	t.Errorf("got %v", err)
 }
 
+func TestClosingTheClientEndsItsStreams(t *testing.T) {
+	c := connect(t, addr)
+	stream := c.Stream(t.Context(), client.StreamOptions{})
+	defer stream.Close()
+	must(0, c.Close())
+	if _, err := stream.Recv(); !errors.Is(err, context.Canceled) || stream.Send([]int{2, 2, 4}) == nil {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTokens(t *testing.T) {
 	guarded, stop := serve(server.Config{Token: "s3cret"})
 	defer stop()

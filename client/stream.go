@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -57,7 +58,7 @@ func (c *Client) Stream(ctx context.Context, options StreamOptions) *Stream {
 func (s *Stream) Send(counts []int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.sendErr != nil {
+	if s.sendErr = cmp.Or(s.sendErr, s.remote.Err()); s.sendErr != nil {
 		return s.sendErr
 	}
 	var fault *candy.Fault

@@ -18,6 +18,7 @@ import (
 const (
 	maxConns          = 1024
 	maxHeaderBytes    = 16 << 10
+	maxQueryBytes     = 1 << 10 // a message to reflection, or to a health watch
 	streamWindow      = 64 << 10
 	defaultMaxStreams = 64
 	spareCalls        = 1024 // calls in flight, beyond MaxStreams

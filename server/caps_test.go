@@ -45,10 +45,12 @@ func TestOtherCaps(t *testing.T) {
 		_, err := must(grpc_health_v1.NewHealthClient(r.conn).Watch(t.Context(), &grpc_health_v1.HealthCheckRequest{})).Recv()
 		return err
 	}
+	_, err := must(grpc_health_v1.NewHealthClient(r.conn).Watch(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: strings.Repeat("x", maxQueryBytes)})).Recv()
+	wantCode(t, err, codes.InvalidArgument)
 	must(0, watch())
 	wantCode(t, watch(), codes.Unavailable)
 	eventually(t, "the refused call ends", func() bool { return r.calls.used.Load() == 1 })
-	_, err := r.Solve(metadata.AppendToOutgoingContext(t.Context(), "filler", strings.Repeat("x", maxHeaderBytes)), sample)
+	_, err = r.Solve(metadata.AppendToOutgoingContext(t.Context(), "filler", strings.Repeat("x", maxHeaderBytes)), sample)
 	wantCode(t, err, codes.Internal)
 	r.stream()
 	_, err = r.Solve(t.Context(), sample)
@@ -65,6 +67,8 @@ func TestOtherCaps(t *testing.T) {
 func TestAnIdleStreamYieldsOnlyToAFullServer(t *testing.T) {
 	r := start(t, Config{MaxStreams: 2}, impatient)
 	idle := r.stream()
+	r.held.Add(r.budget) // Others being busy is no reason.
+	defer r.held.Add(-r.budget)
 	time.Sleep(3 * r.patience) // The passing of time is what is tested.
 	must(0, idle.Send(sampleBatch))
 	must(idle.Recv())

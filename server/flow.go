@@ -99,13 +99,15 @@ func (f *flow) check() {
 		return
 	}
 	f.watchdog.Reset(f.s.patience / 16)
-	if crowded := f.s.streams.full() || f.s.held.Load() >= f.s.budget; !crowded || time.Since(f.moved) < f.s.patience {
+	if time.Since(f.moved) < f.s.patience {
 		return
 	}
-	if f.unread > 0 {
+	hoarding := f.held >= wire.MaxMessage/4 && f.s.held.Load() >= f.s.budget
+	switch full := f.s.streams.full(); {
+	case f.unread > 0 && (full || hoarding):
 		// A status would only queue behind the responses.
 		_ = f.conn.Close()
-	} else if f.requests == 0 {
+	case f.requests == 0 && full:
 		f.evict(status.Error(codes.Unavailable, "the stream was idle while the server was full; open another"))
 	}
 }

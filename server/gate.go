@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/candyring/candyring/internal/pool"
 )
@@ -21,7 +22,7 @@ func newGate(size int) *gate { return pool.New[struct{}](size) }
 // receive runs recv inside the connection's gate and a service's. A sender that
 // is slow while others wait loses its call.
 func (s *Server) receive(ctx context.Context, service *gate, recv func() error) error {
-	own := connOf(ctx).uploads
+	own, arrived := connOf(ctx).uploads, time.Now()
 	ownPlace, err := own.Get(ctx)
 	if err != nil {
 		return statusOf(ctx)
@@ -40,13 +41,17 @@ func (s *Server) receive(ctx context.Context, service *gate, recv func() error) 
 		defer s.recoverTo(&err)
 		err = recv()
 	})
-	tick := time.NewTicker(uploadPatience)
+	// Its message could come while it queued, so a queue of silent callers moves quickly.
+	tick := time.NewTicker(max(uploadPatience-time.Since(arrived), uploadPatience/10))
 	defer tick.Stop()
 	for {
 		select {
 		case err := <-done:
 			return err
 		case <-tick.C:
+			if len(done) > 0 {
+				continue
+			}
 			if s.stopping.Err() != nil {
 				return errStopping
 			}
@@ -97,6 +102,13 @@ type gatedStream struct {
 	gated gated
 }
 
+// RecvMsg refuses a large message, which a watch would keep and reflection would echo.
 func (g gatedStream) RecvMsg(m any) error {
-	return g.gated.s.receive(g.Context(), g.gated.gate, func() error { return g.ServerStream.RecvMsg(m) })
+	return g.gated.s.receive(g.Context(), g.gated.gate, func() error {
+		err := g.ServerStream.RecvMsg(m)
+		if err == nil && proto.Size(m.(proto.Message)) > maxQueryBytes {
+			return status.Errorf(codes.InvalidArgument, "this request may be at most %d bytes", maxQueryBytes)
+		}
+		return err
+	})
 }

@@ -58,7 +58,7 @@ func (s *Server) middleware(cfg Config) (chain, error) {
 
 func requireToken(token string) auth.AuthFunc {
 	// Digests are all one length, so the time taken does not tell the token's.
-	want := sha256.Sum256([]byte(token))
+	want := sha256.Sum256([]byte(strings.TrimSpace(token)))
 	health := "/" + grpc_health_v1.Health_ServiceDesc.ServiceName + "/"
 	return func(ctx context.Context) (context.Context, error) {
 		if method, _ := grpc.Method(ctx); strings.HasPrefix(method, health) {

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,6 +38,7 @@ type Config struct {
 	// MaxStreams is how many SolveBatch calls may be open; more get UNAVAILABLE. The default is 64.
 	MaxStreams int
 	// Token, if set, is the bearer token that every call but health's must carry.
+	// It is trimmed of white space.
 	Token string
 	// TLS, if set, secures every connection.
 	TLS *tls.Config
@@ -77,6 +79,9 @@ type Server struct {
 func New(cfg Config) (*Server, error) {
 	if cfg.Workers < 0 || cfg.MaxStreams < 0 {
 		return nil, errors.New("server: Workers and MaxStreams must not be negative")
+	}
+	if cfg.Token != "" && strings.TrimSpace(cfg.Token) == "" {
+		return nil, errors.New("server: Token is blank")
 	}
 	workers, streams := cmp.Or(cfg.Workers, runtime.GOMAXPROCS(0)), cmp.Or(cfg.MaxStreams, defaultMaxStreams)
 	depth := max(minDepth, 2*workers)

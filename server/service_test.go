@@ -89,7 +89,7 @@ func TestABadRequestEndsTheStreamAfterEarlierAnswers(t *testing.T) {
 func TestTokensLogsAndMetrics(t *testing.T) {
 	var log bytes.Buffer
 	metrics := prometheus.NewRegistry()
-	r := start(t, Config{Token: "s3cret", Logger: slog.New(slog.NewJSONHandler(&log, nil)), Metrics: metrics})
+	r := start(t, Config{Token: "s3cret\n", Logger: slog.New(slog.NewJSONHandler(&log, nil)), Metrics: metrics})
 	for _, header := range []string{"", "Bearer s3cre", "Basic s3cret"} {
 		ctx := metadata.AppendToOutgoingContext(t.Context(), "authorization", header)
 		_, err := r.Solve(ctx, sample)

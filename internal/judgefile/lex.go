@@ -148,8 +148,8 @@ func checkCommas(tokens []token, number int) *Error {
 		if right.gap != "," && right.gap != "，" || strings.HasSuffix(left.text, `"`) {
 			continue
 		}
-		whole, _, _ := strings.Cut(strings.TrimRight(right.text, `"`), ".")
-		thousands := grouped(strings.TrimLeft(left.text, `"+-`), whole)
+		whole, _, _ := strings.Cut(strings.TrimRight(strings.Map(halfWidth, right.text), `"`), ".")
+		thousands := grouped(strings.TrimLeft(strings.Map(halfWidth, left.text), `"+-`), whole)
 		if semicolons || right.quoted || thousands && (spaced || whole[0] == '0') {
 			kind := "a decimal comma"
 			if thousands {

@@ -103,6 +103,7 @@ var files = []struct {
 	{Lanqiao, "3\n2 §1\u200b0 4\n", []string{`end "1\u200b0"`}},
 	{Lanqiao, "3\n2 §2.000 4\n", []string{"end thousands"}},
 	{Lanqiao, "3\n§10,200 4\n", []string{`end "10,200" may have a thousands`}},
+	{Lanqiao, "3\n§２，２００ ４\n", []string{"end thousands"}},
 	{Lanqiao, "3\n2,§1,000\n", []string{"end thousands"}},
 	{Lanqiao, "3\n2,§\"10,200\"\n", []string{"end thousands"}},
 	{Lanqiao, "3\n2;§4,0\n", []string{"end decimal comma"}},

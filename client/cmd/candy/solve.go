@@ -60,10 +60,15 @@ A case that the limits refuse gets the line "error", and the rest are still answ
 }
 
 func writeAnswerFiles(ctx context.Context, job *solve.Job) error {
+	inputOf := map[string]string{}
 	for _, test := range job.Tests {
 		if test.AnswerPath == "" {
 			return usageError("--write-answers needs inputs that are files on disk, and " + test.Input.Name + " is not")
 		}
+		if other, taken := inputOf[test.AnswerPath]; taken && other != test.Input.Name {
+			return usageError(fmt.Sprintf("%s and %s would both be answered in %s; rename one", other, test.Input.Name, test.AnswerPath))
+		}
+		inputOf[test.AnswerPath] = test.Input.Name
 	}
 	defer trackReading(job.Console, "solving", job.Tests)()
 	written, err := job.WriteAnswers(ctx)

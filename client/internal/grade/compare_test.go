@@ -59,9 +59,11 @@ func TestAMistakeIsNamedOnlyWhenItAloneFits(t *testing.T) {
 		{[]Evidence{alternating}, ""},
 		{[]Evidence{alternating, sample(judged("4\n", "77"))}, ""},
 		{[]Evidence{{[][]uint16{make([]uint16, 99)}, Result{Verdict: RuntimeError}}}, ""},
+		{[]Evidence{{[][]uint16{make([]uint16, 99)}, judged("0\n", "77")}}, ""},
+		{[]Evidence{{[][]uint16{make([]uint16, 99)}, judged("0\n", "77")}, sample(judged("4\n", "4"))}, "short-array"},
 	} {
 		got := ""
-		if m := Likely(Suspects(t.Context(), judgefile.Lanqiao, mistake.All(), c.evidence), c.evidence); m != nil {
+		if m := Likely(judgefile.Lanqiao, Suspects(t.Context(), judgefile.Lanqiao, mistake.All(), c.evidence), c.evidence); m != nil {
 			got = m.Name
 		}
 		if got != c.want {

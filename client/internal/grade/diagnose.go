@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/candyring/candyring/client/internal/mistake"
-	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/judgefile"
 )
 
@@ -33,9 +32,11 @@ func Suspects(ctx context.Context, format judgefile.Format, mistakes []*mistake.
 }
 
 // Likely returns the one suspect that the evidence left, or nil if it left several or none.
-func Likely(suspects []*mistake.Mistake, evidence []Evidence) *mistake.Mistake {
-	// A program that only hangs or crashes could be doing anything.
-	if len(suspects) == 1 && slices.ContainsFunc(evidence, func(e Evidence) bool { return e.Result.answered() }) {
+func Likely(format judgefile.Format, suspects []*mistake.Mistake, evidence []Evidence) *mistake.Mistake {
+	// It must have foretold some answer: a program that only fails could be doing anything.
+	if len(suspects) == 1 && slices.ContainsFunc(evidence, func(e Evidence) bool {
+		return e.Result.answered() && !suspects[0].Predict(format, e.Circles...).Undefined
+	}) {
 		return suspects[0]
 	}
 	return nil
@@ -54,8 +55,9 @@ func (r Result) fits(p mistake.Prediction) bool {
 	return r.answered() && predicted.finish() == nil && predicted.digest == r.digest
 }
 
-// maxEvidence keeps the literal replay of a contestant's tests to about a second. It is in candy.Work.
-const maxEvidence = 1_000_000
+// maxEvidence keeps the literal replay of a contestant's tests to about a second.
+// It is in children times a generous guess at their rounds.
+const maxEvidence = 500_000_000
 
 // diagnose looks for each contestant's likely mistake, unless the tests are too large to replay.
 func (g *Grader) diagnose(ctx context.Context, contestants ...*Contestant) error {
@@ -72,7 +74,7 @@ func (g *Grader) diagnose(ctx context.Context, contestants ...*Contestant) error
 			if circles[test] == nil {
 				err := g.eachCase(ctx, test, func(c *judgefile.Case) bool {
 					circles[test] = append(circles[test], slices.Clone(c.Circle))
-					work += candy.Work(len(c.Circle))
+					work += len(c.Circle) * (len(c.Circle) + int(slices.Max(c.Circle)-slices.Min(c.Circle)))
 					return work <= maxEvidence
 				})
 				if err != nil || work > maxEvidence {
@@ -81,7 +83,7 @@ func (g *Grader) diagnose(ctx context.Context, contestants ...*Contestant) error
 			}
 			evidence = append(evidence, Evidence{circles[test], r})
 		}
-		c.Likely = Likely(Suspects(ctx, g.Dialect.Format, mistake.Visible(g.Dialect.Format), evidence), evidence)
+		c.Likely = Likely(g.Dialect.Format, Suspects(ctx, g.Dialect.Format, mistake.Visible(g.Dialect.Format), evidence), evidence)
 	}
 	return ctx.Err()
 }

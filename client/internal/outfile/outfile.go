@@ -34,10 +34,9 @@ func Create(path string) (*File, error) {
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, f.named(err)
 	}
-	// A link stays, and what it points to is replaced.
-	resolved, _ := filepath.EvalSymlinks(path)
-	f.target = cmp.Or(resolved, path)
-	temporary := filepath.Join(filepath.Dir(f.target), ".candy-"+rand.Text())
+	f.target = linkedTo(path)
+	dir, _ := filepath.Split(f.target)
+	temporary := dir + ".candy-" + rand.Text()
 	if f.file, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 		return nil, f.named(err)
 	}
@@ -45,6 +44,21 @@ func Create(path string) (*File, error) {
 		_ = f.file.Chmod(info.Mode().Perm()) // Some file systems have no modes.
 	}
 	return f, nil
+}
+
+// linkedTo follows links, which are to stay, to a file that need not exist yet.
+func linkedTo(path string) string {
+	for {
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path
+		}
+		if !filepath.IsAbs(target) {
+			dir, _ := filepath.Split(path)
+			target = dir + target
+		}
+		path = target
+	}
 }
 
 // Stdout reports whether the file is standard output.

@@ -46,6 +46,9 @@ type Conn struct {
 	replicas int
 	patience patience
 
+	closed context.Context //nolint:containedctx // It is a signal that streams hook onto, not a scope.
+	close  context.CancelFunc
+
 	reached  atomic.Bool // some server has taken a call
 	answered atomic.Pointer[time.Time]
 }
@@ -91,7 +94,9 @@ func Dial(cfg Config) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Conn{grpc: conn, replicas: len(replicas), patience: defaultPatience}, nil
+	c := &Conn{grpc: conn, replicas: len(replicas), patience: defaultPatience}
+	c.closed, c.close = context.WithCancel(context.Background())
+	return c, nil
 }
 
 func (cfg Config) replicas() ([]resolver.Address, error) {
@@ -115,7 +120,10 @@ func (cfg Config) replicas() ([]resolver.Address, error) {
 }
 
 // Close ends all calls and connections.
-func (c *Conn) Close() error { return c.grpc.Close() }
+func (c *Conn) Close() error {
+	c.close()
+	return c.grpc.Close()
+}
 
 // Solve answers one circle.
 func (c *Conn) Solve(ctx context.Context, circle []uint16, limits candy.Limits) (candy.Solution, error) {
@@ -124,7 +132,7 @@ func (c *Conn) Solve(ctx context.Context, circle []uint16, limits candy.Limits) 
 		request.Candies[i] = int32(count)
 	}
 	var response *candyv1.SolveResponse
-	err := c.retry(ctx, func() (err error) {
+	err := c.retry(ctx, func(ctx context.Context, _ func()) (err error) {
 		response, err = candyv1.NewCandyServiceClient(c.grpc).Solve(ctx, request)
 		return err
 	})

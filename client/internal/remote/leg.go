@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"sync"
-	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -38,8 +37,8 @@ func (l *leg) finish() {
 func (l *leg) run(ctx context.Context) {
 	// A call that fails with nothing unanswered matters only if another request comes.
 	for l.take(ctx) != nil {
-		err := l.conn.retry(ctx, func() error {
-			if err := l.call(ctx); len(l.unanswered) > 0 {
+		err := l.conn.retry(ctx, func(ctx context.Context, heard func()) error {
+			if err := l.call(ctx, heard); len(l.unanswered) > 0 {
 				return err
 			}
 			return nil
@@ -67,7 +66,7 @@ func (l *leg) take(ctx context.Context) *request {
 }
 
 // call sends what is unanswered and then what comes, and returns why it ended.
-func (l *leg) call(ctx context.Context) error {
+func (l *leg) call(ctx context.Context, heard func()) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var sending sync.WaitGroup
 	defer sending.Wait()
@@ -100,10 +99,10 @@ func (l *leg) call(ctx context.Context) error {
 		}
 		_ = stream.CloseSend()
 	})
-	return l.receive(stream, sent)
+	return l.receive(stream, sent, heard)
 }
 
-func (l *leg) receive(stream grpc.ClientStream, sent <-chan struct{}) error {
+func (l *leg) receive(stream grpc.ClientStream, sent <-chan struct{}, heard func()) error {
 	for {
 		var response wire.Message
 		if err := stream.RecvMsg(&response); errors.Is(err, io.EOF) {
@@ -122,7 +121,7 @@ func (l *leg) receive(stream grpc.ClientStream, sent <-chan struct{}) error {
 		}
 		buffer.Free()
 		r.body.Free()
-		l.conn.answered.Store(new(time.Now()))
+		heard()
 		close(r.done)
 	}
 }

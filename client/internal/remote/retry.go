@@ -27,14 +27,35 @@ const (
 	maxPause    = time.Second
 )
 
+var errSilent = status.Error(codes.Unavailable, "the server is connected, but does not answer")
+
+// An attempt is one call. It tells heard of each answer.
+type attempt func(ctx context.Context, heard func()) error
+
+// once gives up on a silent server. Keepalive cannot, when a proxy answers the pings.
+func (c *Conn) once(ctx context.Context, try attempt) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(c.patience.later, func() { cancel(errSilent) })
+	defer silence.Stop()
+	err := try(ctx, func() {
+		c.answered.Store(new(time.Now()))
+		silence.Reset(c.patience.later)
+	})
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return context.Cause(ctx)
+	case status.Code(err) == codes.DeadlineExceeded: // The server's clock got there first.
+		return context.DeadlineExceeded
+	}
+	return err
+}
+
 // retry calls try until it succeeds, fails in a way that trying again cannot cure, or runs out of patience.
-func (c *Conn) retry(ctx context.Context, try func() error) error {
+func (c *Conn) retry(ctx context.Context, try attempt) error {
 	since, pause := time.Now(), 20*time.Millisecond
-	for attempt := 1; ; attempt++ {
-		err := try()
-		if err != nil && ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
+	for n := 1; ; n++ {
+		err := c.once(ctx, try)
 		if !curable(err) {
 			return err
 		}
@@ -45,8 +66,8 @@ func (c *Conn) retry(ctx context.Context, try func() error) error {
 		if c.reached.Load() {
 			patience = c.patience.later
 		}
-		if attempt >= maxAttempts || attempt >= minAttempts && time.Since(since) >= patience {
-			return fmt.Errorf("gave up after %d attempts: %w", attempt, err)
+		if n >= maxAttempts || n >= minAttempts && time.Since(since) >= patience {
+			return fmt.Errorf("gave up after %d attempts: %w", n, err)
 		}
 		select {
 		case <-time.After(pause/2 + rand.N(pause/2)):

@@ -58,6 +58,8 @@ func NewStream[T any](ctx context.Context, conn *Conn, options Options) *Stream[
 	window := legRequests * max(minLegs, conn.replicas)
 	s := &Stream[T]{options: options, tickets: make(chan ticket[T], window), unsent: make(chan *request, window+2)}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
+	unhook := context.AfterFunc(conn.closed, func() { s.cancel(nil) })
+	context.AfterFunc(s.ctx, func() { unhook() })
 	s.running.Go(func() { s.dispatch(conn) })
 	return s
 }
@@ -65,8 +67,8 @@ func NewStream[T any](ctx context.Context, conn *Conn, options Options) *Stream[
 // Send queues a batch, which may be empty and must not have grown past wire.Full.
 // It waits while too many are unreceived. The batch is free for reuse when it returns.
 func (s *Stream[T]) Send(batch *candy.Batch, note T) error {
-	if s.ctx.Err() != nil {
-		return context.Cause(s.ctx)
+	if err := s.Err(); err != nil {
+		return err
 	}
 	r := &request{cases: batch.Len(), done: make(chan struct{})}
 	select {
@@ -84,6 +86,9 @@ func (s *Stream[T]) Send(batch *candy.Batch, note T) error {
 	s.unsent <- r
 	return nil
 }
+
+// Err is why the stream has ended early, or nil.
+func (s *Stream[T]) Err() error { return context.Cause(s.ctx) }
 
 // CloseSend says that no more batches will come.
 func (s *Stream[T]) CloseSend() {

@@ -114,3 +114,15 @@ func TestGivingUpKeepsTheAnswersSoFar(t *testing.T) {
 		}
 	}
 }
+
+func TestASilentServerIsLeft(t *testing.T) {
+	silent := &replica{fail: func(n int64) (bool, error) {
+		if n == 3 {
+			<-t.Context().Done()
+		}
+		return false, nil
+	}}
+	if n, err := exchange(t, 5, silent); n != 5 {
+		t.Errorf("%d answered: %v", n, err)
+	}
+}

@@ -150,6 +150,6 @@ func (s *Search) examine(ctx context.Context, circle []uint16) (*Failure, error)
 		_, err = s.try(ctx, circle)
 		suspects = grade.Suspects(ctx, s.Dialect.Format, suspects, s.evidence[known:])
 	}
-	f.Likely = grade.Likely(suspects, s.evidence)
+	f.Likely = grade.Likely(s.Dialect.Format, suspects, s.evidence)
 	return f, err
 }

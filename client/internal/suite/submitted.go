@@ -2,6 +2,7 @@ package suite
 
 import (
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -31,17 +32,40 @@ func (s *Suite) Submit(root string) error {
 		s.Tests[0].Answer = single
 		return nil
 	}
-	outputs := map[string][]*File{}
-	for name, file := range files {
-		if !bystander(name) {
-			for _, tail := range tails(strings.TrimSuffix(name, ".gz")) {
-				outputs[tail] = append(outputs[tail], file)
-			}
+	s.match(s.withoutOwn(files))
+	return nil
+}
+
+// withoutOwn drops the tests' own files, since the outputs' folder may hold the tests' too.
+// An .out right in that folder stays: it was pointed at.
+func (s *Suite) withoutOwn(files tree) tree {
+	place := func(f *File) string {
+		abs, _ := filepath.Abs(f.Name)
+		return abs
+	}
+	isAnswer := map[string]bool{}
+	for _, test := range s.Tests {
+		if isAnswer[place(test.Input)] = false; test.Answer != nil {
+			isAnswer[place(test.Answer)] = true
 		}
 	}
-	wanted, claims := make([][]string, len(s.Tests)), map[string]int{}
+	maps.DeleteFunc(files, func(name string, file *File) bool {
+		answer, own := isAnswer[place(file)]
+		return bystander(name) || own && (!answer || strings.Contains(name, "/") || hasSuffix(name, ".ans"))
+	})
+	return files
+}
+
+func (s *Suite) match(files tree) {
+	outputs := map[string][]string{}
+	for name := range files {
+		for _, tail := range tails(strings.TrimSuffix(name, ".gz")) {
+			outputs[tail] = append(outputs[tail], name)
+		}
+	}
+	wanted, claims, groups := make([][]string, len(s.Tests)), map[string]int{}, map[string]bool{}
 	for i, test := range s.Tests {
-		wanted[i] = outputTails(test.Input)
+		wanted[i], groups[folderName(test.Input.Name)] = outputTails(test.Input), true
 		for _, tail := range wanted[i] {
 			claims[tail]++
 		}
@@ -49,14 +73,20 @@ func (s *Suite) Submit(root string) error {
 	for i, test := range s.Tests {
 		s.Tests[i].Answer = nil
 		for _, tail := range wanted[i] {
-			if found := outputs[tail]; claims[tail] == 1 && len(found) == 1 && found[0].Name != test.Input.Name {
-				s.Tests[i].Answer = found[0]
+			if claims[tail] != 1 || len(outputs[tail]) != 1 {
+				continue
+			}
+			// sample/2.out is not for secret/2.in, even if there is no sample/2.in.
+			name := outputs[tail][0]
+			if group := folderName(name); group == "." || !groups[group] || group == folderName(test.Input.Name) {
+				s.Tests[i].Answer = files[name]
 				break
 			}
 		}
 	}
-	return nil
 }
+
+func folderName(name string) string { return fold(path.Base(path.Dir(filepath.ToSlash(name)))) }
 
 // outputTails lists how the path of the output for an input may end, the likeliest first.
 func outputTails(input *File) (all []string) {
@@ -66,7 +96,10 @@ func outputTails(input *File) (all []string) {
 	if known && path.Ext(name) != "" && hasSuffix(names[0], ".ans") {
 		slices.Reverse(names)
 	}
-	for _, name := range append(names, stem+".out", name+".out", stem+".txt") {
+	if names = append(names, stem+".out", name+".out"); !hasSuffix(name, ".txt") {
+		names = append(names, stem+".txt")
+	}
+	for _, name := range names {
 		for _, tail := range tails(name) {
 			if !slices.Contains(all, tail) {
 				all = append(all, tail)

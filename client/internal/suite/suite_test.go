@@ -163,12 +163,23 @@ func TestSubmit(t *testing.T) {
 		{"data/sample/1.in data/secret/1.in data/secret/2.in", "secret/1.out 2.ans 2.out", "data/sample/1.in= data/secret/1.in=secret/1.out data/secret/2.in=2.out"},
 		{"a/1.in b/1.in", "1.out", "a/1.in= b/1.in="},
 		{"1.in", "a/1.out b/1.out", "1.in="},
+		{"sample/1.in secret/2.in input1.txt", "sample/2.out input1.txt", "input1.txt= sample/1.in= secret/2.in="},
 	} {
 		s := Find([]string{zipOf(t, strings.Fields(c.tests)...)})
 		if err := s.Submit(folderOf(t, strings.Fields(c.outputs)...)); err != nil || strings.Join(pairsOf(s), " ") != c.want {
 			t.Errorf("got %q, %v; want %s", pairsOf(s), err, c.want)
 		}
 		s.Close()
+	}
+}
+
+func TestTheTestsOwnAnswersAreNotSubmitted(t *testing.T) {
+	root := folderOf(t, "t/1.in", "t/1.out", "t/2.in", "t/2.ans", "1.out")
+	for submitted, want := range map[string]string{".": "t/1.in=1.out t/2.in=", "t": "t/1.in=t/1.out t/2.in="} {
+		s := Find([]string{filepath.Join(root, "t")})
+		if err := s.Submit(filepath.Join(root, submitted)); err != nil || strings.Join(pairsOf(s), " ") != want {
+			t.Errorf("got %q, %v; want %s", pairsOf(s), err, want)
+		}
 	}
 }
 
