@@ -139,8 +139,11 @@ func TestShutdownAnswersWhatWasAcceptedAndWaitsForNobody(t *testing.T) {
 	reflection := must(grpc_reflection_v1.NewServerReflectionClient(r.conn).ServerReflectionInfo(t.Context()))
 	release := r.occupy(1)
 	request, _ := randomRequest(rand.New(rand.NewPCG(1, 1)), 3000)
-	must(0, busy.Send(request))
-	eventually(t, "the request is accepted", func() bool { return r.workers.Waiting() == 1 })
+	const accepted = 8
+	for range accepted {
+		must(0, busy.Send(request))
+	}
+	eventually(t, "the requests are accepted", func() bool { return r.workers.Waiting() == accepted })
 
 	stopped := make(chan error)
 	go func() { stopped <- r.Shutdown(t.Context()) }()
@@ -151,8 +154,10 @@ func TestShutdownAnswersWhatWasAcceptedAndWaitsForNobody(t *testing.T) {
 		wantCode(t, stream.RecvMsg(new(candyv1.SolveBatchResponse)), codes.Unavailable)
 	}
 	release()
-	if results := must(busy.Recv()).Results; len(results) != 3000 {
-		t.Errorf("%d results", len(results))
+	for range accepted {
+		if results := must(busy.Recv()).Results; len(results) != 3000 {
+			t.Errorf("%d results", len(results))
+		}
 	}
 	_, err := busy.Recv()
 	wantCode(t, err, codes.Unavailable)

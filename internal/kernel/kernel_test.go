@@ -151,3 +151,15 @@ func TestPeaksOfEveryWidth(t *testing.T) {
 	}
 	agree(t, circles)
 }
+
+// A stop that came too early would be wrong only rarely, so this takes more circles than
+// the literal simulator could play quickly, and asks it only where the two stops disagree.
+func TestStoppingEarlyChangesNothing(t *testing.T) {
+	batch, s := randomBatch(40_000, 3, 99), new(Solver)
+	exact := slices.Clone(s.Solve(batch, false))
+	for i, early := range s.Solve(batch, true) {
+		if early.Gifts != exact[i].Gifts {
+			t.Fatalf("%v: %+v and %+v, want %+v", batch.Circle(i), early, exact[i], candy.Play(batch.Circle(i)))
+		}
+	}
+}

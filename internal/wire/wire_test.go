@@ -91,6 +91,7 @@ var seeds = []string{
 	field(requestCase, "\x12\x88\x00\x82\x00\x02\x02\x84\x00\xe8\x07"),
 	field(requestCase, "\x12\x88\x00\x82\x00\x83\x00\x84\x00\xe8\x87"),
 	field(requestCase, field(caseCandies, "\x02\x02\x84\x80\x04")) + field(requestCase, field(caseCandies, "\x02\x02\x84\x80\x80\x80\x10")),
+	field(requestCase, "\x12\x8a\x00\x02\x02\x82\x00\x82\x00\x84\x00\xe8\x07"),
 	field(requestCase, field(caseID, "\xff")+field(caseID, "a")),
 	field(requestCase, field(caseID, strings.Repeat("x", MaxID+1))),
 	"\x08\x05\x25abcd\x29abcdefgh\x33\x08\x01\x34" + field(99<<3|delimited, "x") + field(requestCase, "\x08\x01\x15abcd"),
