@@ -30,7 +30,7 @@ type token struct {
 // returns those before it.
 func lex(tokens []token, raw []byte, number int) ([]token, *Error) {
 	if before, _, binary := bytes.Cut(raw, []byte{0}); binary {
-		return tokens[:0], place{number, 1 + utf8.RuneCount(before)}.errorf("a NUL byte: this is a binary file, or UTF-16 with no byte order mark; save it as UTF-8")
+		return tokens[:0], place{number, 1 + utf8.RuneCount(before)}.errorf("a NUL byte: this is UTF-16 with no byte order mark, or a binary file; save it as UTF-8 text, or name an archive .zip, .tar.gz or .gz")
 	}
 	tokens, line := tokens[:0], strings.TrimRight(string(raw), "\x1a")
 	for column, quoted := 1, false; ; {
@@ -138,10 +138,10 @@ func checkCommas(tokens []token, number int) *Error {
 	if len(tokens) < 2 {
 		return nil
 	}
-	spaced, semicolons := false, false
+	spaced, celled := false, false
 	for _, t := range tokens[1:] {
 		spaced = spaced || strings.ContainsFunc(t.gap, unicode.IsSpace)
-		semicolons = semicolons || strings.Contains(t.gap, ";")
+		celled = celled || strings.ContainsAny(t.gap, ";\t")
 	}
 	for i, right := range tokens[1:] {
 		left := tokens[i]
@@ -150,7 +150,7 @@ func checkCommas(tokens []token, number int) *Error {
 		}
 		whole, _, _ := strings.Cut(strings.TrimRight(strings.Map(halfWidth, right.text), `"`), ".")
 		thousands := grouped(strings.TrimLeft(strings.Map(halfWidth, left.text), `"+-`), whole)
-		if semicolons || right.quoted || thousands && (spaced || whole[0] == '0') {
+		if celled || right.quoted || thousands && (spaced || whole[0] == '0') {
 			kind := "a decimal comma"
 			if thousands {
 				kind = "a thousands separator"

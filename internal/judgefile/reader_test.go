@@ -107,6 +107,7 @@ var files = []struct {
 	{Lanqiao, "3\n2,§1,000\n", []string{"end thousands"}},
 	{Lanqiao, "3\n2,§\"10,200\"\n", []string{"end thousands"}},
 	{Lanqiao, "3\n2;§4,0\n", []string{"end decimal comma"}},
+	{Lanqiao, "4\t§2,4\t6\t8\n", []string{"end decimal comma"}},
 	{Lanqiao, "§,2,2,4\n", []string{"end empty cell"}},
 	{Lanqiao, "3\n2 2 §1000000000000000000\n", []string{"end 18 digits"}},
 	{Lanqiao, "3\n§" + strings.Repeat("2", 2*maxLine), []string{"end too long"}},

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -65,7 +67,18 @@ func findTests(con *console.Console, paths []string) *suite.Suite {
 	for _, err := range tests.Failures {
 		con.Fail(err)
 	}
+	if n := len(tests.Strays); n > 0 {
+		con.Say(fmt.Sprintf("note: passed over %s that no layout pairs: %s", console.Count(n, "file"), someOf(tests.Strays)))
+	}
 	return tests
+}
+
+func someOf(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return strings.Join(names[:most], ", ") + ", ..."
+	}
+	return strings.Join(names, ", ")
 }
 
 // trackReading shows how much of the tests has been read, unless they are being typed.

@@ -67,6 +67,12 @@ func programOf(command string) (grade.Program, error) {
 	if err == nil && len(args) == 0 {
 		err = errors.New("no command")
 	}
+	for _, word := range args {
+		operator := word == "|" || word == "||" || word == "&&" || word == ";" || strings.IndexAny(strings.TrimPrefix(word, "2"), "<>") == 0
+		if operator && slices.Contains(strings.Fields(command), word) { // and so was not quoted
+			err = fmt.Errorf("no shell runs, so %s would be an argument; quote it, or use sh -c", word)
+		}
+	}
 	if err != nil {
 		return grade.Program{}, usageError(fmt.Sprintf("--run %q: %s", command, strings.ToLower(err.Error())))
 	}
@@ -95,7 +101,7 @@ func programsIn(con *console.Console, dir string) (programs []grade.Program, err
 		return nil, errors.New(dir + ": no executable files; compile the sources first")
 	}
 	if len(others) > 0 {
-		con.Say(fmt.Sprintf("note: passed over %d in %s that cannot be run: %s", len(others), dir, strings.Join(others[:min(len(others), 10)], ", ")))
+		con.Say(fmt.Sprintf("note: passed over %d in %s that cannot be run: %s", len(others), dir, someOf(others)))
 	}
 	slices.SortFunc(programs, func(a, b grade.Program) int { return suite.NaturalOrder(a.Name, b.Name) })
 	return programs, nil

@@ -24,7 +24,7 @@ random ones. Shrink the first that it fails, and name the likely cause if it is 
 	}
 	search := &stress.Search{Console: con}
 	dialect, limits, format := dialectFlags(cmd), runFlags(cmd), formatFlag(cmd, "text", "json")
-	command := cmd.Flags().String("run", "", "test the program that this `CMD` starts")
+	commands := cmd.Flags().StringArray("run", nil, "test the program that this `CMD` starts")
 	cmd.Flags().IntVar(&search.Cases, "cases", 2000, "how many cases to try")
 	cmd.Flags().Uint64Var(&search.Seed, "seed", 1, "the seed that decides the random cases")
 	_ = cmd.MarkFlagRequired("run")
@@ -33,7 +33,10 @@ random ones. Shrink the first that it fails, and name the likely cause if it is 
 		if search.Cases < 1 {
 			return usageError("--cases must be at least 1")
 		}
-		if search.Program, err = programOf(*command); err != nil {
+		if len(*commands) > 1 {
+			return usageError("stress takes one --run")
+		}
+		if search.Program, err = programOf((*commands)[0]); err != nil {
 			return err
 		}
 		if search.Limits, err = limits(); err != nil {

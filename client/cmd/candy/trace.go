@@ -33,7 +33,11 @@ Give the counts alone, without N. As svg, the game is a heat map of children by 
 		}
 		circle, fault := candy.Admit(nil, counts, limits())
 		if fault != nil {
-			con.Say("candy: " + fault.Message("--limits extended"))
+			message := fault.Message("--limits extended")
+			if len(counts) > 1 && counts[0] == int64(len(counts)-1) {
+				message += "; give the counts alone, without N"
+			}
+			con.Say("candy: " + message)
 			con.Raise(console.Finding)
 			return nil
 		}

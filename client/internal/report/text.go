@@ -36,11 +36,13 @@ type page struct {
 
 func (t page) byTest(c *grade.Contestant) {
 	var rows [][]cell
-	hidden := 0
+	hidden, skipped := 0, 0
 	for i, r := range c.Results {
 		switch {
 		case r.Verdict == grade.Accepted && len(t.Tests) > maxListed:
-		case r.Skipped || len(rows) == maxListed:
+		case r.Skipped:
+			skipped++
+		case len(rows) == maxListed:
 			hidden++
 		default:
 			row := []cell{left(inert.Text(t.Tests[i])), t.paint(r.Verdict, string(r.Verdict))}
@@ -50,6 +52,9 @@ func (t page) byTest(c *grade.Contestant) {
 	writeTable(t.w, rows)
 	if hidden > 0 {
 		fmt.Fprintf(t.w, "and %d more not accepted; --format json lists all\n", hidden)
+	}
+	if skipped > 0 {
+		fmt.Fprintf(t.w, "%s skipped by --fail-fast\n", console.Count(skipped, "test"))
 	}
 	if c.Likely != nil {
 		fmt.Fprintln(t.w, likelyCause(c))
@@ -90,7 +95,7 @@ func (t page) byContestant() {
 	for _, c := range t.Contestants {
 		if c.Passed() {
 			passed++
-		} else {
+		} else if c.Count(grade.Accepted)+c.Count(grade.Invalid) < len(t.Tests) {
 			t.explain(c)
 		}
 	}
@@ -116,11 +121,11 @@ func firstOfKind(c *grade.Contestant, i int) bool {
 	return i == slices.IndexFunc(c.Results, func(r grade.Result) bool { return r.Verdict == c.Results[i].Verdict })
 }
 
-// explain gives a contestant's first failure of each kind.
+// explain gives a contestant's first failure of each kind. Bad tests have been reported once for all.
 func (t page) explain(c *grade.Contestant) {
 	fmt.Fprintf(t.w, "\n%s\n", inert.Text(c.Name))
 	for i, r := range c.Results {
-		if r.Verdict != grade.Accepted && !r.Skipped && firstOfKind(c, i) {
+		if r.Verdict != grade.Accepted && r.Verdict != grade.Invalid && !r.Skipped && firstOfKind(c, i) {
 			others := ""
 			if n := c.Count(r.Verdict) - 1; n > 0 {
 				others = fmt.Sprintf(" and %d more", n)

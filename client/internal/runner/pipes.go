@@ -2,8 +2,12 @@ package runner
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"syscall"
 )
 
 // pipes is our ends of a program's standard streams. With those that os/exec
@@ -26,8 +30,25 @@ func start(cmd *exec.Cmd) (pipes, error) {
 	}
 	if err != nil {
 		ours.close()
+		return ours, withHint(err, cmd.Args[0])
 	}
-	return ours, err
+	return ours, nil
+}
+
+// withHint explains why a file that is there did not start.
+func withHint(err error, program string) error {
+	_, absent := os.Stat(program)
+	switch {
+	case absent != nil:
+		return err
+	case errors.Is(err, exec.ErrNotFound):
+		return fmt.Errorf("%w; for the file here, write ./%s", err, program)
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%w; its #! line may name a missing interpreter, or end in CRLF", err)
+	case errors.Is(err, syscall.ENOEXEC):
+		return fmt.Errorf("%w; a script needs a #! line, and a source needs compiling", err)
+	}
+	return err
 }
 
 func (p pipes) close() {

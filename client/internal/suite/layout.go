@@ -4,8 +4,10 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // pair picks out the inputs of the tree at root, and finds each one's answers.
@@ -40,6 +42,28 @@ func pair(root string, files tree) []Test {
 	}
 	return tests
 }
+
+// strays returns the files that look like part of a test, and are in none.
+func strays(files tree, tests []Test) (names []string) {
+	stem := func(f *File) string { return fold(strings.TrimSuffix(f.Name, path.Ext(f.Name))) }
+	used := map[string]bool{}
+	for _, test := range tests {
+		if used[stem(test.Input)] = true; test.Answer != nil {
+			used[stem(test.Answer)] = true
+		}
+	}
+	for name, file := range files {
+		if !used[stem(file)] && testLike().MatchString(name) && !bystander(name) {
+			names = append(names, file.Name)
+		}
+	}
+	slices.SortFunc(names, NaturalOrder)
+	return names
+}
+
+var testLike = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(^|/)((in|out)(put)?[_-]?\d[^/]*\.txt|[^/]*\d[^/]*\.(ans|out))$`)
+})
 
 // loneTest is the test of a file that was named by itself, whatever it is called.
 func loneTest(input *File) Test {
@@ -93,6 +117,7 @@ func answerNames(within, name string) (names []string, known bool) {
 		if numbered {
 			names = append(names, outStem+like(ext, ".out"))
 		}
+		names = append(names, ans+".txt", out+".txt")
 	case numbered && (kind == ".txt" || kind == ""):
 		names = []string{outStem + ext}
 	case kind == ".txt" && hasSuffix(stem, ".in"):
@@ -136,14 +161,14 @@ func like(model, word string) string {
 func bystander(name string) bool {
 	parts := strings.Split(name, "/")
 	base := fold(parts[len(parts)-1])
-	return slices.ContainsFunc(parts[:len(parts)-1], bystanderFolder) || strings.HasPrefix(base, ".") ||
+	return slices.ContainsFunc(parts[:len(parts)-1], bystanderFolder) || strings.Contains("/"+name, "/data/bad/") || strings.HasPrefix(base, ".") ||
 		base == "makefile.in" || base == "manifest.in" || strings.HasSuffix(base, ".h.in")
 }
 
 // bystanderFolder is true of the folders in problem packages whose files only look like tests.
 func bystanderFolder(name string) bool {
 	switch name = fold(name); name {
-	case "__macosx", "bad", "valid_output", "attachments", "generators", "submissions", "problem_statement", "statement", "statements", "statement-sections":
+	case "__macosx", "valid_output", "attachments", "generators", "submissions", "problem_statement", "statement", "statements", "statement-sections":
 		return true
 	}
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "invalid_") || strings.HasSuffix(name, "_validators") || strings.HasSuffix(name, "_validator")

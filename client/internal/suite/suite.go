@@ -23,7 +23,7 @@ const (
 var (
 	errEntries  = fmt.Errorf("more than %d entries", maxEntries)
 	errUnpacked = fmt.Errorf("more than %d GiB when unpacked", maxUnpacked>>30)
-	errNoTests  = errors.New("no tests found; inputs are named like 1.in, input1.txt or tests/01")
+	errNoTests  = errors.New("no tests found; inputs are named like 1.in, input1.txt or tests/01, and an archive must be named by itself")
 )
 
 // A Test is an input file and its answers.
@@ -41,6 +41,8 @@ type Suite struct {
 	Several bool
 	// Failures are the paths that could not be read or held no test.
 	Failures []error
+	// Strays are the files that were passed over although they look like part of a test.
+	Strays []string
 
 	paths    []string
 	archives []io.Closer
@@ -70,7 +72,7 @@ func (s *Suite) add(path string) error {
 	if len(tests) == 0 {
 		return errNoTests
 	}
-	s.Tests, s.Several = append(s.Tests, tests...), true
+	s.Tests, s.Strays, s.Several = append(s.Tests, tests...), append(s.Strays, strays(files, tests)...), true
 	return nil
 }
 

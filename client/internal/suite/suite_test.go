@@ -117,7 +117,7 @@ func TestLayouts(t *testing.T) {
 		{"input1.txt output1.txt in3.txt out3.txt Input_4.TXT Output_4.TXT index.txt", "in3.txt=out3.txt input1.txt=output1.txt Input_4.TXT=Output_4.TXT"},
 		{"input/input0.txt output/output0.txt in/1.txt out/1.txt in/a.in out/a.out", "in/1.txt=out/1.txt in/a.in=out/a.out input/input0.txt=output/output0.txt"},
 		{"tests/01 tests/01.a tests/02 pretests/1 pretests/1.a files/tests/checker-tests/01 2014", "pretests/1=pretests/1.a tests/01=tests/01.a tests/02="},
-		{"1.in.txt 1.out.txt", "1.in.txt=1.out.txt"},
+		{"1.in.txt 1.out.txt 2.in 2.ans.txt bad/3.in data/bad/4.in", "1.in.txt=1.out.txt 2.in=2.ans.txt bad/3.in="},
 		{"t/1.in t/._1.in __MACOSX/t/1.in .git/2.in", "t/1.in="},
 		{"a/1.in a/1.ans b/2.in>../a/1.in b/2.ans>../a/1.ans b/3.in>2.in", "a/1.in=a/1.ans a/1.in=a/1.ans a/1.in="},
 		{"1.in loop>. a/up>.. 2.in>3.in 3.in>2.in", "1.in= unreadable= unreadable="},
