@@ -8,6 +8,9 @@ import (
 	"github.com/candyring/candyring/internal/candy"
 )
 
+// ExtendedName is how a user of the command line asks for candy.Extended.
+const ExtendedName = "--limits extended"
+
 // Options say how to read a file.
 type Options struct {
 	Dialect
@@ -99,7 +102,7 @@ func (r *Reader) readCase() error {
 	}
 	for i, fault := range r.faults {
 		fault.Extendable = i == 0 && candy.Extended.Admits(r.current.Circle)
-		r.current.Faults[i].Text = fault.Message("--limits extended")
+		r.current.Faults[i].Text = fault.Message(ExtendedName)
 	}
 	return nil
 }

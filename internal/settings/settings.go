@@ -3,6 +3,7 @@
 package settings
 
 import (
+	"crypto/tls"
 	"crypto/x509"
 	"fmt"
 	"io"
@@ -52,6 +53,15 @@ func Token(file, variable string) (string, error) {
 	default:
 		return trimmed, nil
 	}
+}
+
+// Certificates reads a certificate and its key from PEM files, in the form that tls.Config takes.
+func Certificates(cert, key string) ([]tls.Certificate, error) {
+	certificate, err := tls.LoadX509KeyPair(cert, key)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s and %s: %w", cert, key, err)
+	}
+	return []tls.Certificate{certificate}, nil
 }
 
 // Authorities reads the certificates in a PEM file.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"net"
 	"strings"
 	"sync"
@@ -86,11 +85,9 @@ func (c *connection) tlsConfig() (config *tls.Config, err error) {
 		config = &tls.Config{}
 	}
 	if c.cert != "" {
-		certificate, err := tls.LoadX509KeyPair(c.cert, c.key)
-		if err != nil {
-			return nil, fmt.Errorf("reading %s and %s: %w", c.cert, c.key, err)
+		if config.Certificates, err = settings.Certificates(c.cert, c.key); err != nil {
+			return nil, err
 		}
-		config.Certificates = []tls.Certificate{certificate}
 	}
 	if c.ca != "" {
 		config.RootCAs, err = settings.Authorities(c.ca)

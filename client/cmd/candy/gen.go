@@ -12,6 +12,7 @@ import (
 	"github.com/candyring/candyring/client/internal/console"
 	"github.com/candyring/candyring/client/internal/generate"
 	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/judgefile"
 	"github.com/candyring/candyring/internal/settings"
 )
 
@@ -82,7 +83,7 @@ func parseChildren(text string, limits candy.Limits) (least, most int, err error
 	for _, n := range []int{least, most} {
 		if fault := limits.CheckChildren(n); fault != nil {
 			fault.Extendable = candy.Extended.CheckChildren(n) == nil
-			return 0, 0, usageError("--children: " + fault.Message("--limits extended"))
+			return 0, 0, usageError("--children: " + fault.Message(judgefile.ExtendedName))
 		}
 	}
 	return least, most, nil

@@ -33,7 +33,7 @@ Give the counts alone, without N. As svg, the game is a heat map of children by 
 		}
 		circle, fault := candy.Admit(nil, counts, limits())
 		if fault != nil {
-			message := fault.Message("--limits extended")
+			message := fault.Message(judgefile.ExtendedName)
 			if len(counts) > 1 && counts[0] == int64(len(counts)-1) {
 				message += "; give the counts alone, without N"
 			}

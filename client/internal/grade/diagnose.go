@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/candyring/candyring/client/internal/mistake"
 	"github.com/candyring/candyring/internal/judgefile"
@@ -61,6 +62,7 @@ const maxEvidence = 500_000_000
 
 // diagnose looks for each contestant's likely mistake, unless the tests are too large to replay.
 func (g *Grader) diagnose(ctx context.Context, contestants ...*Contestant) error {
+	known := sync.OnceValue(func() []*mistake.Mistake { return mistake.Visible(g.Dialect.Format) })
 	circles, work := make([][][]uint16, len(g.Tests)), 0
 	for _, c := range contestants {
 		if !slices.ContainsFunc(c.Results, func(r Result) bool { return r.failed() && r.tested() }) {
@@ -83,7 +85,7 @@ func (g *Grader) diagnose(ctx context.Context, contestants ...*Contestant) error
 			}
 			evidence = append(evidence, Evidence{circles[test], r})
 		}
-		c.Likely = Likely(g.Dialect.Format, Suspects(ctx, g.Dialect.Format, mistake.Visible(g.Dialect.Format), evidence), evidence)
+		c.Likely = Likely(g.Dialect.Format, Suspects(ctx, g.Dialect.Format, known(), evidence), evidence)
 	}
 	return ctx.Err()
 }

@@ -32,6 +32,7 @@ type Search struct {
 	Console *console.Console // gets progress
 
 	solver   kernel.Solver
+	suite    [][]uint16
 	tried    map[string]grade.Result // by input
 	evidence []grade.Evidence
 }
@@ -55,7 +56,7 @@ type Failure struct {
 func (s *Search) Run(ctx context.Context) (out Outcome, err error) {
 	stop := s.Console.Track("searching", int64(s.Cases), console.Items)
 	defer stop()
-	s.tried = map[string]grade.Result{}
+	s.suite, s.tried = generate.Suite(s.Dialect, s.Seed), map[string]grade.Result{}
 	for circle := range s.candidates() {
 		if out.Passed == s.Cases {
 			break
@@ -76,11 +77,10 @@ func (s *Search) Run(ctx context.Context) (out Outcome, err error) {
 func (s *Search) candidates() iter.Seq[[]uint16] {
 	return func(yield func([]uint16) bool) {
 		limits := s.Dialect.Limits
-		suite := generate.Suite(s.Dialect, s.Seed)
 		small := slices.DeleteFunc(generate.Small(limits), func(circle []uint16) bool {
-			return slices.ContainsFunc(suite, func(other []uint16) bool { return slices.Equal(circle, other) })
+			return slices.ContainsFunc(s.suite, func(other []uint16) bool { return slices.Equal(circle, other) })
 		})
-		for _, circle := range append(suite, small...) {
+		for _, circle := range slices.Concat(s.suite, small) {
 			if !yield(circle) {
 				return
 			}
@@ -142,7 +142,7 @@ func (s *Search) examine(ctx context.Context, circle []uint16) (*Failure, error)
 
 	// A few runs can fit a mistake by chance, so the suite is run for as long as one fits.
 	suspects := grade.Suspects(ctx, s.Dialect.Format, mistake.Visible(s.Dialect.Format), s.evidence)
-	for _, circle := range generate.Suite(s.Dialect, s.Seed) {
+	for _, circle := range s.suite {
 		if err != nil || len(suspects) == 0 {
 			return f, err
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"crypto/tls"
-	"fmt"
 	"log/slog"
 	"sync/atomic"
 
@@ -30,11 +29,11 @@ func (o *options) renewingTLS(logger *slog.Logger) (*tls.Config, error) {
 }
 
 func (o *options) loadTLS() (*tls.Config, error) {
-	certificate, err := tls.LoadX509KeyPair(o.tlsCert, o.tlsKey)
+	certificates, err := settings.Certificates(o.tlsCert, o.tlsKey)
 	if err != nil {
-		return nil, fmt.Errorf("reading %s and %s: %w", o.tlsCert, o.tlsKey, err)
+		return nil, err
 	}
-	config := &tls.Config{Certificates: []tls.Certificate{certificate}}
+	config := &tls.Config{Certificates: certificates}
 	if o.tlsClientCA != "" {
 		config.ClientAuth = tls.RequireAndVerifyClientCert
 		config.ClientCAs, err = settings.Authorities(o.tlsClientCA)
