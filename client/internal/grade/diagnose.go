@@ -60,6 +60,9 @@ func (r Result) fits(p mistake.Prediction) bool {
 // It is in children times a generous guess at their rounds.
 const maxEvidence = 500_000_000
 
+// minEvidence is the least that a case counts for, since even a tiny one is kept in memory.
+const minEvidence = maxEvidence / 20_000
+
 // diagnose looks for each contestant's likely mistake, unless the tests are too large to replay.
 func (g *Grader) diagnose(ctx context.Context, contestants ...*Contestant) error {
 	known := sync.OnceValue(func() []*mistake.Mistake { return mistake.Visible(g.Dialect.Format) })
@@ -76,7 +79,7 @@ func (g *Grader) diagnose(ctx context.Context, contestants ...*Contestant) error
 			if circles[test] == nil {
 				err := g.eachCase(ctx, test, func(c *judgefile.Case) bool {
 					circles[test] = append(circles[test], slices.Clone(c.Circle))
-					work += len(c.Circle) * (len(c.Circle) + int(slices.Max(c.Circle)-slices.Min(c.Circle)))
+					work += max(minEvidence, len(c.Circle)*(len(c.Circle)+int(slices.Max(c.Circle)-slices.Min(c.Circle))))
 					return work <= maxEvidence
 				})
 				if err != nil || work > maxEvidence {
