@@ -181,11 +181,16 @@ linters:
         only-the-transport-imports-grpc:
           files:
             - "!$test"
-            - "!**/{server/**,gen/candy/**,internal/wire/*.go,internal/remote/*.go}"
+            - "!**/{server/*.go,client/client.go,gen/candy/**,internal/wire/*.go,internal/remote/*.go}"
           deny:
             - pkg: google.golang.org
             - pkg: github.com/candyring/candyring/gen
             - pkg: github.com/candyring/candyring/internal/wire
+        admission-knows-no-transport:
+          files: ["**/admission/*.go"]
+          deny:
+            - pkg: net
+            - pkg: github.com
         only-the-commands-know-flags:
           files: ["!$test", "!**/cmd/**", "!**/settings/*.go"]
           deny:

@@ -1,8 +1,9 @@
 // Package client is the Go SDK for candyd.
 //
 // A [Client] spreads its work over all the servers that it is given. If a server fails,
-// the client resends what that server left unanswered. The client gives up when it has
-// tried four times and had no answer for 20 seconds, or for 3 seconds if it has never
+// the client resends what that server left unanswered. While a server says that it is full,
+// the client waits for its turn, for as long as its context lasts. Otherwise it gives up when
+// it has tried four times and had no answer for 20 seconds, or for 3 seconds if it has never
 // reached a server. When a context ends, the error is the context's error. Any other
 // error from a server or the network has a gRPC status, which status.Code can read.
 package client
@@ -15,6 +16,8 @@ import (
 	"net"
 	"strings"
 	"sync"
+
+	"google.golang.org/grpc"
 
 	"github.com/candyring/candyring/client/internal/remote"
 	"github.com/candyring/candyring/internal/candy"
@@ -60,6 +63,12 @@ func WithPlaintextToken() Option {
 // in this process. The function gets the addresses as they were given to New.
 func WithDialer(dial func(ctx context.Context, addr string) (net.Conn, error)) Option {
 	return func(o *options) { o.Dialer = dial }
+}
+
+// WithDialOptions adds options of gRPC, such as interceptors or a stats handler. An option overrides
+// the client's own setting. A stream interceptor sees messages that are already encoded.
+func WithDialOptions(dialOptions ...grpc.DialOption) Option {
+	return func(o *options) { o.DialOptions = append(o.DialOptions, dialOptions...) }
 }
 
 // New returns a client of the servers at addrs, each host:port or unix:PATH. A

@@ -6,11 +6,15 @@ import (
 	"io"
 	"math/rand/v2"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"go.uber.org/goleak"
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/status"
 
 	"github.com/candyring/candyring/client"
@@ -133,6 +137,46 @@ func TestTokens(t *testing.T) {
 	must(connect(t, "elsewhere.invalid:1", via, client.WithToken(" s3cret\n"), client.WithPlaintextToken()).Solve(t.Context(), []int{2, 2, 4}, client.Judge))
 	if _, err := connect(t, guarded, client.WithToken("guess")).SolveAll(t.Context(), [][]int{{2, 2, 4}}, client.Judge); status.Code(err) != codes.Unauthenticated {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestDialOptionsSeeEveryCall(t *testing.T) {
+	var methods []string
+	c := connect(t, addr,
+		client.WithDialOptions(grpc.WithChainUnaryInterceptor(func(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, next grpc.UnaryInvoker, options ...grpc.CallOption) error {
+			methods = append(methods, method)
+			return next(ctx, method, request, reply, conn, options...)
+		})),
+		client.WithDialOptions(grpc.WithChainStreamInterceptor(func(_ context.Context, _ *grpc.StreamDesc, _ *grpc.ClientConn, method string, _ grpc.Streamer, _ ...grpc.CallOption) (grpc.ClientStream, error) {
+			methods = append(methods, method)
+			return nil, status.Error(codes.Internal, "not today")
+		})))
+	must(c.Solve(t.Context(), []int{2, 2, 4}, client.Judge))
+	_, err := c.SolveAll(t.Context(), [][]int{{2, 2, 4}}, client.Judge)
+	if status.Code(err) != codes.Internal || strings.Join(methods, " ") != "/candy.v1.CandyService/Solve /candy.v1.CandyService/SolveBatch" {
+		t.Errorf("got %v after %q", err, methods)
+	}
+}
+
+// An oldCodec is what users of vtprotobuf register. It replaces gRPC's codec for the whole of this test binary.
+type oldCodec struct{ encoding.Codec }
+
+func (oldCodec) Name() string { return "proto" }
+
+func init() { encoding.RegisterCodec(oldCodec{}) }
+
+func TestAHostNameAndASocketWithAnOddPath(t *testing.T) {
+	dir := must(os.MkdirTemp("", "")) //nolint:usetesting // t.TempDir can be too long for a socket's name.
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "a#1 %41?.sock")
+	srv := must(server.New(server.Config{}))
+	go srv.Serve(must(net.Listen("unix", path)))
+	defer func() { must(0, srv.Shutdown(t.Context())) }()
+	port := addr[strings.LastIndex(addr, ":"):]
+	for _, addr := range []string{"unix:" + path, "unix://" + path, "localhost" + port, port} {
+		if _, err := connect(t, addr).Solve(t.Context(), []int{2, 2, 4}, client.Judge); err != nil {
+			t.Errorf("%s: %v", addr, err)
+		}
 	}
 }
 

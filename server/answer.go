@@ -5,12 +5,10 @@ import (
 	"slices"
 	"sync"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
 	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/kernel"
 	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/server/internal/admission"
 )
 
 // A request is small if it is within both of these limits. That is about 250 of the contest's cases.
@@ -30,23 +28,31 @@ func (s *Server) solverFor(work int) *engine.Local {
 	return s.workers
 }
 
+// An answer is an encoded SolveBatchResponse.
+type answer struct {
+	response []byte
+	cases    int
+}
+
 // answer turns a SolveBatchRequest into its response.
-func (s *Server) answer(ctx context.Context, message wire.Message) (response []byte, err error) {
+func (s *Server) answer(
+	ctx context.Context, caller *admission.Caller, message wire.Message,
+) (_ answer, err error) {
 	defer s.recoverTo(&err)
-	// A request is in memory twice while it is solved, so the bytes being solved are capped.
-	if size := int64(message.Data.Len()); size > smallBytes {
-		if err := s.solving.Acquire(ctx, size); err != nil {
+	if message.Data.Len() > smallBytes {
+		seat, err := s.rooms.Solving.Enter(ctx, caller)
+		if err != nil {
 			message.Data.Free()
-			return nil, statusOf(ctx)
+			return answer{}, statusOf(err)
 		}
-		defer s.solving.Release(size)
+		defer seat.Leave()
 	}
 	buffer := message.Join()
 	defer buffer.Free()
 
 	request, err := wire.SplitRequest(buffer.ReadOnlyData())
 	if err != nil {
-		return nil, status.Error(codes.InvalidArgument, err.Error())
+		return answer{}, invalid(err)
 	}
 	parts := make([][]byte, len(request.Parts))
 	err = s.solverFor(request.Work).Each(ctx, len(parts), func(worker *kernel.Solver, i int) (err error) {
@@ -54,19 +60,19 @@ func (s *Server) answer(ctx context.Context, message wire.Message) (response []b
 		cases := decoded.Get().(*wire.Cases)
 		defer decoded.Put(cases)
 		if err := cases.Decode(request.Parts[i], request.Limits); err != nil {
-			return status.Error(codes.InvalidArgument, err.Error())
+			return invalid(err)
 		}
 		worker.Solve(&cases.Batch, request.GiftsOnly, cases.Solutions)
 		parts[i] = cases.Results(request.GiftsOnly)
-		s.solved.Add(int64(cases.Batch.Len()))
-		s.refused.Add(int64(cases.Refused()))
+		s.metrics.solved.Add(int64(cases.Batch.Len()))
+		s.metrics.refused.Add(int64(cases.Refused()))
 		return nil
 	})
 	if ctx.Err() != nil {
-		return nil, statusOf(ctx)
+		return answer{}, statusOf(context.Cause(ctx))
 	}
 	if len(parts) == 1 {
-		return parts[0], err
+		return answer{parts[0], request.Cases}, err
 	}
-	return slices.Concat(parts...), err
+	return answer{slices.Concat(parts...), request.Cases}, err
 }

@@ -7,40 +7,50 @@ import (
 	"sync"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/encoding"
 
 	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/server/internal/admission"
 )
+
+// A batch is one SolveBatch call. One goroutine takes its requests, each is answered
+// in a goroutine of its own, and the handler's goroutine sends the responses in order.
+type batch struct {
+	*Server
+	stream grpc.ServerStream
+	caller *admission.Caller
+	call   *admission.Call
+	evict  func()
+	jobs   chan *job
+}
 
 // A job is one request and its response. The last job of a stream has no request: its err says why
 // no more came, and is io.EOF after a half-close.
 type job struct {
-	done     chan struct{}
-	response []byte
-	err      error
+	done chan struct{}
+	answer
+	err error
 }
 
-// solveBatch runs a stream: one goroutine takes requests, each is answered in a
-// goroutine of its own, and this one sends the responses in order.
-func (s *Server) solveBatch(stream grpc.ServerStream) error {
-	if err := s.streams.take(); err != nil {
+func (s *Server) solveBatch(c *conn, stream grpc.ServerStream, _ func(grpc.ServerStream) error) error {
+	call, err := open(stream.Context(), s.rooms.Streams, c)
+	if err != nil {
 		return err
 	}
-	defer s.streams.release()
-	// Responses are small, and are not compressed. gRPC would queue a compressed copy,
-	// and the flow could not tell when that copy has been sent.
-	if err := grpc.SetSendCompressor(stream.Context(), encoding.Identity); err != nil {
-		return err
-	}
+	defer call.Close()
 	ctx, cancel := context.WithCancelCause(stream.Context())
 	defer cancel(nil)
-	f := s.newFlow(stream.Context(), cancel)
-	defer f.close()
+	b := &batch{
+		Server: s,
+		stream: stream,
+		caller: c.caller,
+		call:   call,
+		evict:  func() { cancel(errIdleStream) },
+		jobs:   make(chan *job, s.rooms.Depth+1),
+	}
 
-	jobs := make(chan *job, s.depth+1)
 	receiveErr := make(chan error, 1)
-	s.background.Go(func() { receiveErr <- s.takeRequests(ctx, stream, f, jobs) })
-	err := s.sendResponses(ctx, stream, f, jobs)
+	s.running.Go(func() { receiveErr <- b.takeRequests(ctx) })
+	err = b.sendResponses(ctx)
 	if stream.Context().Err() != nil {
 		// If a receive failed, gRPC has already sent that error to the caller. The log should show it too.
 		cause := <-receiveErr
@@ -51,52 +61,62 @@ func (s *Server) solveBatch(stream grpc.ServerStream) error {
 	return err
 }
 
-func (s *Server) takeRequests(
-	ctx context.Context, stream grpc.ServerStream, f *flow, jobs chan<- *job,
-) error {
+func (b *batch) takeRequests(ctx context.Context) error {
 	var answering sync.WaitGroup
 	defer answering.Wait()
-	for f.awaitRoom() {
-		var request wire.Message
+	for b.call.Reserve(ctx, b.rooms.Requests, b.rooms.Depth, b.evict) == nil {
 		j := &job{done: make(chan struct{})}
-		j.err = stream.RecvMsg(&request)
+		var request wire.Message
+		request, j.err = b.receive(ctx)
 		if j.err != nil {
 			close(j.done)
-			jobs <- j
+			b.jobs <- j
 			if errors.Is(j.err, io.EOF) {
 				break
 			}
 			return j.err
 		}
-		if s.stopping.Err() != nil {
-			request.Data.Free()
-			break
-		}
-		f.received()
-		jobs <- j
+		b.call.Received()
+		b.jobs <- j
 		answering.Go(func() {
-			j.response, j.err = s.answer(ctx, request)
-			f.answered(len(j.response))
+			j.answer, j.err = b.answer(ctx, b.caller, request)
 			close(j.done)
 		})
 	}
 	return nil
 }
 
-func (s *Server) sendResponses(
-	ctx context.Context, stream grpc.ServerStream, f *flow, jobs <-chan *job,
-) error {
+// receive returns the next request, if the server still takes requests from this caller.
+func (b *batch) receive(ctx context.Context) (wire.Message, error) {
+	var request wire.Message
+	if err := b.stream.RecvMsg(&request); err != nil {
+		return request, err
+	}
+	// The token may have been withdrawn since the stream was opened.
+	_, err := b.checkToken(ctx)
+	if b.stopping.Err() != nil {
+		err = errStopping
+	}
+	if err != nil {
+		request.Data.Free()
+	}
+	return request, err
+}
+
+func (b *batch) sendResponses(ctx context.Context) error {
+	cases := 0
+	defer func() { logCases(ctx, cases) }()
 	for {
 		var j *job
 		select {
-		case j = <-jobs:
+		case j = <-b.jobs:
 		case <-ctx.Done():
-			return statusOf(ctx)
-		case <-s.stopping.Done():
-			if len(jobs) == 0 {
+			return statusOf(context.Cause(ctx))
+		case <-b.stopping.Done():
+			if len(b.jobs) == 0 {
 				return errStopping
 			}
-			j = <-jobs
+			j = <-b.jobs
 		}
 		<-j.done
 		if errors.Is(j.err, io.EOF) {
@@ -105,7 +125,8 @@ func (s *Server) sendResponses(
 		if j.err != nil {
 			return j.err
 		}
-		if err := stream.SendMsg(f.send(j.response)); err != nil {
+		cases += j.cases
+		if err := b.stream.SendMsg(respond(b.call, j.response)); err != nil {
 			return err
 		}
 	}

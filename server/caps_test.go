@@ -1,14 +1,13 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"io"
-	"math/rand/v2"
-	"net"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"google.golang.org/grpc"
@@ -16,168 +15,246 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/reflection/grpc_reflection_v1"
+	"google.golang.org/grpc/reflection/grpc_reflection_v1alpha"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/server/internal/admission"
 )
 
-func shortTimeout(s *Server) { s.streamTimeout = 50 * time.Millisecond }
+const (
+	solveMethod   = candyv1.CandyService_Solve_FullMethodName
+	batchMethod   = candyv1.CandyService_SolveBatch_FullMethodName
+	checkMethod   = grpc_health_v1.Health_Check_FullMethodName
+	watchMethod   = grpc_health_v1.Health_Watch_FullMethodName
+	reflectMethod = grpc_reflection_v1.ServerReflection_ServerReflectionInfo_FullMethodName
+)
 
 // Refusals make a response that is far larger than its request, and than the caller's window.
 var refusals = &candyv1.SolveBatchRequest{Cases: slices.Repeat([]*candyv1.Case{{}}, 4000)}
 
+var describe = &grpc_reflection_v1.ServerReflectionRequest{
+	MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_FileContainingSymbol{FileContainingSymbol: "candy.v1.CandyService"},
+}
+
 func TestStreamsPastTheCapAreRefused(t *testing.T) {
-	r := start(t, Config{MaxStreams: 2})
-	first := r.stream()
-	r.stream()
-	_, err := must(r.SolveBatch(t.Context())).Recv()
-	wantCode(t, err, codes.Unavailable)
-	if !strings.Contains(err.Error(), "cap of 2 batch streams") {
-		t.Errorf("got %v", err)
-	}
-	r.solvesSample(t.Context())
-	must(0, first.CloseSend())
-	_, _ = first.Recv()
-	r.stream()
-}
-
-func TestOtherCaps(t *testing.T) {
-	r := start(t, Config{}, func(s *Server) {
-		s.calls.limit = 2
-		s.watches.limit = 1
-	})
-	watch := func() error {
-		_, err := must(grpc_health_v1.NewHealthClient(r.conn).Watch(t.Context(), &grpc_health_v1.HealthCheckRequest{})).Recv()
-		return err
-	}
-	_, err := must(grpc_health_v1.NewHealthClient(r.conn).Watch(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: strings.Repeat("x", maxQueryBytes)})).Recv()
-	wantCode(t, err, codes.InvalidArgument)
-	must(0, watch())
-	wantCode(t, watch(), codes.Unavailable)
-	eventually(t, "the refused call ends", func() bool { return r.calls.used.Load() == 1 })
-	_, err = r.Solve(metadata.AppendToOutgoingContext(t.Context(), "filler", strings.Repeat("x", maxHeaderBytes)), sample)
-	wantCode(t, err, codes.Internal)
-	r.stream()
-	_, err = r.Solve(t.Context(), sample)
-	wantCode(t, err, codes.Unavailable)
-
-	var set connSet
-	for i := range maxConns + 1 {
-		if set.add(new(conn)) != (i < maxConns) {
-			t.Fatalf("connection %d", i)
+	with(t, Config{MaxStreams: 2}, func(t *testing.T, r *rig) {
+		first := r.stream()
+		r.stream()
+		asked := time.Now()
+		_, err := must(r.SolveBatch(t.Context())).Recv()
+		wantFull(t, err)
+		if !strings.Contains(err.Error(), "cap of 2 batch streams") || time.Since(asked) > time.Second/4 {
+			t.Errorf("got %v after %v", err, time.Since(asked))
 		}
+		next := must(r.SolveBatch(t.Context()))
+		r.wantRoom(r.rooms.Streams, 2, 1)
+		must(0, errors.Join(first.CloseSend(), next.Send(sampleBatch)))
+		must(next.Recv())
+	})
+}
+
+func TestSilentCallsFillOnlyTheirOwnRooms(t *testing.T) {
+	for _, test := range []struct {
+		method               string
+		kind                 func(*admission.Rooms) admission.Kind
+		calls, line, uploads int
+	}{
+		{solveMethod, func(r *admission.Rooms) admission.Kind { return r.Solve }, 256, 768, 8},
+		{checkMethod, func(r *admission.Rooms) admission.Kind { return r.Health }, 32, 96, 4},
+		{watchMethod, func(r *admission.Rooms) admission.Kind { return r.Watch }, 256, 0, 4},
+		{reflectMethod, func(r *admission.Rooms) admission.Kind { return r.Reflection }, 32, 96, 4},
+		{grpc_reflection_v1alpha.ServerReflection_ServerReflectionInfo_FullMethodName, func(r *admission.Rooms) admission.Kind { return r.Reflection }, 32, 96, 4},
+		{batchMethod, func(r *admission.Rooms) admission.Kind { return admission.Kind{Calls: r.Streams} }, 64, 128, 0},
+	} {
+		t.Run(test.method, func(t *testing.T) {
+			with(t, Config{}, func(t *testing.T, r *rig) {
+				var told atomic.Int64
+				r.flood(test.calls+test.line+5, test.method, func(call grpc.ClientStream) {
+					if _, full := wire.RetryDelay(call.RecvMsg(new(wire.Message))); full {
+						told.Add(1)
+					}
+				})
+				kind := test.kind(r.rooms)
+				r.wantRoom(kind.Calls, test.calls, test.line)
+				if kind.Uploads != nil {
+					r.wantRoom(kind.Uploads, test.uploads, test.calls-test.uploads)
+				}
+				if told.Load() != 5 {
+					t.Errorf("%d calls were told to come back", told.Load())
+				}
+				asked := time.Now()
+				r.solvesSample(t.Context())
+				must(healthOf(r.dial()))
+				if time.Since(asked) > time.Second {
+					t.Errorf("other callers waited for %v", time.Since(asked))
+				}
+			})
+		})
 	}
 }
 
-func TestAnIdleStreamYieldsOnlyToAFullServer(t *testing.T) {
-	r := start(t, Config{MaxStreams: 2}, shortTimeout)
-	idle := r.stream()
-	r.held.Add(r.budget) // Others being busy is no reason.
-	defer r.held.Add(-r.budget)
-	time.Sleep(3 * r.streamTimeout) // The passing of time is what is tested.
-	must(0, idle.Send(sampleBatch))
-	must(idle.Recv())
-	ended := make(chan error, 2)
-	for _, stream := range []batchStream{idle, r.stream()} {
-		go func() { _, err := stream.Recv(); ended <- err }()
-	}
-	wantCode(t, <-ended, codes.Unavailable)
-	r.stream()
+func TestUnreadRepliesKeepTheirSeatsUntilThoseAreNeeded(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		// The handlers can end, since gRPC takes a little more than the caller's window.
+		size := 0
+		probe := r.open(r.conn, reflectMethod)
+		for range 2 {
+			var reply wire.Message
+			must(0, errors.Join(probe.SendMsg(describe), probe.RecvMsg(&reply)))
+			size = reply.Data.Len()
+		}
+		must(0, probe.CloseSend())
+		r.flood(32, reflectMethod, func(call grpc.ClientStream) {
+			for range (96 << 10) / size {
+				_ = call.SendMsg(describe)
+			}
+			_ = call.CloseSend()
+		})
+		time.Sleep(30 * time.Second)
+		r.solvesSample(t.Context())
+		must(healthOf(r.conn))
+		r.wantRoom(r.rooms.Reflection.Calls, 32, 0)
+		probe = r.open(r.conn, reflectMethod)
+		must(0, errors.Join(probe.SendMsg(describe), probe.RecvMsg(new(wire.Message))))
+		r.wantRoom(r.rooms.Reflection.Calls, 1, 0)
+	})
 }
 
-func TestACallerThatDoesNotReadSlowsOnlyItself(t *testing.T) {
-	r := start(t, Config{Workers: 2})
-	const requests = 40
-	stream := must(r.SolveBatch(t.Context()))
+func TestCapsOnOneCall(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		_, err := must(grpc_health_v1.NewHealthClient(r.conn).Watch(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: strings.Repeat("x", 1024)})).Recv()
+		wantCode(t, err, codes.InvalidArgument)
+		_, err = r.Solve(metadata.AppendToOutgoingContext(t.Context(), "filler", strings.Repeat("x", 16<<10)), sample)
+		wantCode(t, err, codes.Internal)
+		_, err = r.Solve(t.Context(), &candyv1.SolveRequest{Candies: make([]int32, 4<<20)})
+		wantCode(t, err, codes.ResourceExhausted)
+	})
+}
+
+func TestACallInTheLineCannotSendMuch(t *testing.T) {
+	with(t, Config{MaxStreams: 1}, func(t *testing.T, r *rig) {
+		r.stream()
+		var sent atomic.Int64
+		r.flood(1, batchMethod, func(call grpc.ClientStream) {
+			for call.SendMsg(raw(make([]byte, 1<<10))) == nil {
+				sent.Add(1)
+			}
+		})
+		synctest.Wait()
+		// The caller's gRPC holds 64 KiB too.
+		if sent.Load() > 130 {
+			t.Errorf("it sent %d KiB", sent.Load())
+		}
+	})
+}
+
+func TestOneConnectionHasAtMost256Calls(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		for range 300 {
+			go r.conn.NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true}, solveMethod)
+		}
+		r.wantRoom(r.rooms.Solve.Calls, 256, 0)
+	})
+}
+
+func TestAnIdleStreamYieldsOnlyToACallerThatWaits(t *testing.T) {
+	with(t, Config{MaxStreams: 1}, func(t *testing.T, r *rig) {
+		idle := r.stream()
+		time.Sleep(time.Hour)
+		must(0, idle.Send(sampleBatch))
+		must(idle.Recv())
+		time.Sleep(14 * time.Second)
+		_, err := must(r.SolveBatch(t.Context())).Recv()
+		wantFull(t, err)
+		time.Sleep(time.Second)
+		r.stream()
+		_, err = idle.Recv()
+		wantFull(t, err)
+	})
+}
+
+func TestAStreamThatWaitsForWorkersIsNotIdle(t *testing.T) {
+	with(t, Config{MaxStreams: 1, Workers: 1}, func(t *testing.T, r *rig) {
+		release := r.occupy(1)
+		busy := r.stream()
+		must(0, busy.Send(largeRequest()))
+		time.Sleep(time.Minute)
+		_, err := must(r.SolveBatch(t.Context())).Recv()
+		wantFull(t, err)
+		release()
+		must(busy.Recv())
+	})
+}
+
+// deaf sends requests on a connection of its own, and does not read.
+func (r *rig) deaf(requests int) batchStream {
+	stream := must(candyv1.NewCandyServiceClient(r.dial()).SolveBatch(r.t.Context()))
 	go func() {
 		for range requests {
 			_ = stream.Send(refusals)
 		}
 		_ = stream.CloseSend()
 	}()
-	taken := func() int { return int(r.refused.Load()) / len(refusals.Cases) }
-	eventually(t, "the stream fills", func() bool { return taken() >= r.depth })
-	r.stream()
-	r.solvesSample(t.Context())
-	if taken() != r.depth {
-		t.Errorf("the server took %d requests, want %d", taken(), r.depth)
-	}
-	for range requests {
-		must(stream.Recv())
-	}
-	if _, err := stream.Recv(); !errors.Is(err, io.EOF) {
-		t.Errorf("the stream ended with %v", err)
-	}
+	synctest.Wait()
+	return stream
 }
 
-func TestUnreadResponsesKeepTheSlotUntilItIsNeeded(t *testing.T) {
-	r := start(t, Config{MaxStreams: 2}, shortTimeout)
-	deaf := must(candyv1.NewCandyServiceClient(r.dial()).SolveBatch(t.Context()))
-	must(0, errors.Join(deaf.Send(refusals), deaf.CloseSend()))
-	eventually(t, "the response is made", func() bool { held := r.held.Load(); return held > 100<<10 && held < 1<<20 })
-	time.Sleep(3 * r.streamTimeout)
-	if r.streams.used.Load() != 1 {
-		t.Fatal("the slot was given up while the response was still in memory")
-	}
-	r.stream()
-	eventually(t, "the response is dropped", func() bool { return r.held.Load() == 0 })
-	_, err := deaf.Recv()
-	wantCode(t, err, codes.Unavailable)
-}
-
-func TestStalledUploadsYieldToOthers(t *testing.T) {
-	r := start(t, Config{})
-	ended := make(chan error, solveUploads)
-	for range solveUploads {
-		stalled := must(r.dial().NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true}, candyv1.CandyService_Solve_FullMethodName))
-		go func() { ended <- stalled.RecvMsg(new(candyv1.SolveResponse)) }()
-	}
-	eventually(t, "the gate fills", func() bool { return r.solveGate.Busy() == solveUploads })
-	r.solvesSample(t.Context())
-	wantCode(t, <-ended, codes.Unavailable)
-}
-
-func TestShutdownAnswersWhatWasAcceptedAndWaitsForNobody(t *testing.T) {
-	r := start(t, Config{Workers: 1})
-	defer must(net.Dial("tcp", r.addr)).Close()
-	idle := r.stream()
-	busy := r.stream()
-	watch := must(grpc_health_v1.NewHealthClient(r.conn).Watch(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
-	must(watch.Recv())
-	reflection := must(grpc_reflection_v1.NewServerReflectionClient(r.conn).ServerReflectionInfo(t.Context()))
-	release := r.occupy(1)
-	request, _ := randomRequest(rand.New(rand.NewPCG(1, 1)), 3000)
-	const accepted = 8
-	for range accepted {
-		must(0, busy.Send(request))
-	}
-	eventually(t, "the requests are accepted", func() bool { return r.workers.Waiting() == accepted })
-
-	stopped := make(chan error)
-	go func() { stopped <- r.Shutdown(t.Context()) }()
-	if status := must(watch.Recv()).Status; status != grpc_health_v1.HealthCheckResponse_NOT_SERVING {
-		t.Errorf("health is %v", status)
-	}
-	for _, stream := range []grpc.ClientStream{idle, watch, reflection} {
-		wantCode(t, stream.RecvMsg(new(candyv1.SolveBatchResponse)), codes.Unavailable)
-	}
-	release()
-	for range accepted {
-		if results := must(busy.Recv()).Results; len(results) != 3000 {
-			t.Errorf("%d results", len(results))
+func TestACallerThatDoesNotReadSlowsOnlyItself(t *testing.T) {
+	with(t, Config{Workers: 2}, func(t *testing.T, r *rig) {
+		const requests = 20
+		stream := r.deaf(requests)
+		r.stream()
+		r.solvesSample(t.Context())
+		if taken := int(r.metrics.refused.Load()) / len(refusals.Cases); taken != 8 {
+			t.Errorf("the server took %d requests", taken)
 		}
-	}
-	_, err := busy.Recv()
-	wantCode(t, err, codes.Unavailable)
-	must(0, <-stopped)
+		for range requests {
+			must(stream.Recv())
+		}
+		if _, err := stream.Recv(); !errors.Is(err, io.EOF) {
+			t.Errorf("the stream ended with %v", err)
+		}
+	})
 }
 
-func TestShutdownCutsOffAtItsDeadline(t *testing.T) {
-	r := start(t, Config{})
-	must(0, r.stream().Send(refusals))
-	eventually(t, "the request is accepted", func() bool { return r.refused.Load() > 0 })
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
-	defer cancel()
-	if err := r.Shutdown(ctx); !errors.Is(err, context.DeadlineExceeded) {
-		t.Errorf("got %v", err)
-	}
+func TestDeafStreamsShareTheFurtherRequestsUntilThoseAreNeeded(t *testing.T) {
+	with(t, Config{Workers: 2}, func(t *testing.T, r *rig) {
+		first := r.deaf(10)
+		time.Sleep(time.Second)
+		for range 3 {
+			r.deaf(10)
+		}
+		r.wantRoom(r.rooms.Requests, 16, 0)
+		r.stream()
+		time.Sleep(15 * time.Second)
+		r.wantRoom(r.rooms.Streams, 5, 0)
+		r.deaf(1)
+		r.wantRoom(r.rooms.Streams, 5, 0)
+		_, err := first.Recv()
+		wantCode(t, err, codes.Unavailable)
+	})
+}
+
+func TestUnreadResponsesKeepTheStreamsSeatUntilItIsNeeded(t *testing.T) {
+	with(t, Config{MaxStreams: 1}, func(t *testing.T, r *rig) {
+		stream := must(candyv1.NewCandyServiceClient(r.dial()).SolveBatch(t.Context(), grpc.UseCompressor("gzip")))
+		must(0, errors.Join(stream.Send(refusals), stream.CloseSend()))
+		time.Sleep(time.Minute)
+		r.wantRoom(r.rooms.Streams, 1, 0)
+		r.stream()
+		_, err := stream.Recv()
+		wantCode(t, err, codes.Unavailable)
+	})
+}
+
+func TestLargeRequestsAreSolvedAFewAtATime(t *testing.T) {
+	with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
+		defer r.occupy(1)()
+		request := largeRequest()
+		for range 11 {
+			must(0, r.stream().Send(request))
+		}
+		r.wantRoom(r.rooms.Solving, 8, 3)
+	})
 }

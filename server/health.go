@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"strings"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 )
@@ -12,7 +14,13 @@ const (
 	notServing = grpc_health_v1.HealthCheckResponse_NOT_SERVING
 )
 
-// healthService is gRPC's health service, with watches that are capped and that end when the server stops.
+// isHealth reports whether a call is to the health service.
+func isHealth(ctx context.Context) bool {
+	method, _ := grpc.Method(ctx)
+	return strings.HasPrefix(method, "/grpc.health.v1.Health/")
+}
+
+// healthService is gRPC's health service, with watches that end when the server stops.
 type healthService struct {
 	*health.Server
 	s *Server
@@ -21,10 +29,6 @@ type healthService struct {
 func (h healthService) Watch(
 	request *grpc_health_v1.HealthCheckRequest, stream grpc_health_v1.Health_WatchServer,
 ) error {
-	if err := h.s.watches.take(); err != nil {
-		return err
-	}
-	defer h.s.watches.release()
 	ctx, cancel := context.WithCancel(stream.Context())
 	defer cancel()
 	unhook := context.AfterFunc(h.s.stopping, cancel)

@@ -4,20 +4,27 @@ import (
 	"context"
 	"math/rand/v2"
 	"net"
+	"sync"
 	"testing"
-	"time"
+	"testing/synctest"
 
 	"go.uber.org/goleak"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/mem"
 	"google.golang.org/grpc/status"
+	"google.golang.org/grpc/test/bufconn"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/kernel"
+	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/server/internal/admission"
 )
 
+// The tests run in synctest bubbles, on connections in memory, so that they use the real caps and time-outs.
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func must[T any](v T, err error) T {
@@ -27,42 +34,61 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// A rig is a server on loopback, and a generated client of it.
+// A rig is a server, and a generated client of it.
 type rig struct {
 	*Server
 	candyv1.CandyServiceClient
-	t    *testing.T
-	addr string
-	conn *grpc.ClientConn
+	t        *testing.T
+	listener *bufconn.Listener
+	conn     *grpc.ClientConn
 }
 
-func start(t *testing.T, cfg Config, adjust ...func(*Server)) *rig {
-	r := &rig{Server: must(New(cfg)), t: t}
-	for _, f := range adjust {
-		f(r.Server)
-	}
-	l := must(net.Listen("tcp", "127.0.0.1:0"))
-	served := make(chan error)
-	go func() { served <- r.Serve(l) }()
+// with runs a test against a new server.
+func with(t *testing.T, cfg Config, test func(t *testing.T, r *rig)) {
+	synctest.Test(t, func(t *testing.T) { test(t, start(t, must(New(cfg)))) })
+}
+
+func start(t *testing.T, s *Server) *rig {
+	r := &rig{Server: s, t: t, listener: bufconn.Listen(16 << 10)}
+	served := make(chan error, 1)
+	go func() { served <- r.Serve(r.listener) }()
 	t.Cleanup(func() {
 		if err := r.Shutdown(context.Background()); err != nil || <-served != nil {
 			t.Errorf("Shutdown: %v", err)
 		}
-		eventually(t, "every cap is given back", func() bool {
-			return r.held.Load() == 0 && r.calls.used.Load() == 0 && r.streams.used.Load() == 0 && r.workers.Busy()+r.express.Busy()+r.solveGate.Busy() == 0
-		})
+		synctest.Wait()
+		rooms := []*admission.Room{r.rooms.Connections, r.rooms.Streams, r.rooms.Requests, r.rooms.Solving, r.rooms.Others}
+		for _, kind := range []admission.Kind{r.rooms.Solve, r.rooms.Health, r.rooms.Watch, r.rooms.Reflection} {
+			rooms = append(rooms, kind.Calls, kind.Uploads)
+		}
+		for _, room := range rooms {
+			r.wantRoom(room, 0, 0)
+		}
 	})
-	r.addr = l.Addr().String()
 	r.conn = r.dial()
 	r.CandyServiceClient = candyv1.NewCandyServiceClient(r.conn)
 	return r
 }
 
 // dial makes a connection whose small windows soon stop a server that writes to a caller that does not read.
-func (r *rig) dial() *grpc.ClientConn {
-	conn := must(grpc.NewClient(r.addr, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10)))
+func (r *rig) dial(options ...grpc.DialOption) *grpc.ClientConn {
+	conn := must(grpc.NewClient("passthrough:server", append([]grpc.DialOption{
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithStaticStreamWindowSize(64 << 10),
+		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(wire.Codec)),
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return r.listener.DialContext(ctx) }),
+	}, options...)...))
 	r.t.Cleanup(func() { _ = conn.Close() })
 	return conn
+}
+
+// wantRoom waits until nothing more happens without time passing, and checks a room.
+func (r *rig) wantRoom(room *admission.Room, taken, waiting int) {
+	r.t.Helper()
+	synctest.Wait()
+	if room.Taken() != taken || room.Waiting() != waiting {
+		r.t.Errorf("%s: %d seated and %d waiting, want %d and %d", room.What, room.Taken(), room.Waiting(), taken, waiting)
+	}
 }
 
 type batchStream = grpc.BidiStreamingClient[candyv1.SolveBatchRequest, candyv1.SolveBatchResponse]
@@ -75,12 +101,38 @@ func (r *rig) stream() batchStream {
 	return stream
 }
 
+// open starts a call of any method, and sends nothing.
+func (r *rig) open(conn *grpc.ClientConn, method string) grpc.ClientStream {
+	return must(conn.NewStream(r.t.Context(), &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, method))
+}
+
+// flood opens so many calls, a hundred on each connection. It gives each to act, in a goroutine.
+func (r *rig) flood(calls int, method string, act func(grpc.ClientStream)) {
+	var acting sync.WaitGroup
+	r.t.Cleanup(acting.Wait)
+	var conn *grpc.ClientConn
+	for i := range calls {
+		if i%100 == 0 {
+			conn = r.dial()
+		}
+		stream := r.open(conn, method)
+		acting.Go(func() { act(stream) })
+	}
+}
+
 func (r *rig) solvesSample(ctx context.Context, options ...grpc.CallOption) {
 	r.t.Helper()
 	if response, err := r.Solve(ctx, sample, options...); err != nil || response.GetSolution().GetGifts() != 4 {
 		r.t.Fatalf("Solve: %v, %v", response, err)
 	}
 }
+
+func healthOf(conn *grpc.ClientConn) (grpc_health_v1.HealthCheckResponse_ServingStatus, error) {
+	response, err := grpc_health_v1.NewHealthClient(conn).Check(context.Background(), &grpc_health_v1.HealthCheckRequest{})
+	return response.GetStatus(), err
+}
+
+func raw(b []byte) *wire.Message { return &wire.Message{Data: mem.BufferSlice{mem.SliceBuffer(b)}} }
 
 var (
 	sample      = &candyv1.SolveRequest{Candies: []int32{2, 2, 4}}
@@ -102,6 +154,12 @@ func randomRequest(rng *rand.Rand, cases int) (*candyv1.SolveBatchRequest, []can
 	return request, solutions
 }
 
+// largeRequest needs a seat in Solving, and a worker for large requests.
+func largeRequest() *candyv1.SolveBatchRequest {
+	request, _ := randomRequest(rand.New(rand.NewPCG(1, 1)), 3500)
+	return request
+}
+
 func wantCode(t *testing.T, err error, code codes.Code) {
 	t.Helper()
 	if status.Code(err) != code {
@@ -109,13 +167,10 @@ func wantCode(t *testing.T, err error, code codes.Code) {
 	}
 }
 
-// eventually is for states of the server that no caller is told of.
-func eventually(t *testing.T, what string, holds func() bool) {
+func wantFull(t *testing.T, err error) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("never: %s", what)
-		}
+	if delay, full := wire.RetryDelay(err); !full || delay <= 0 {
+		t.Fatalf("got %v, want UNAVAILABLE with RetryInfo", err)
 	}
 }
 

@@ -1,27 +1,115 @@
 package server
 
-import "github.com/prometheus/client_golang/prometheus"
+import (
+	"errors"
+	"slices"
+	"sync/atomic"
 
-func (s *Server) collectors() []prometheus.Collector {
-	queueDepth := func() int64 { return int64(s.workers.Waiting() + s.express.Waiting()) }
-	busyWorkers := func() int64 { return int64(s.workers.Busy()) }
-	return []prometheus.Collector{
-		counter("candy_cases_solved_total", "Cases solved.", s.solved.Load),
-		counter("candy_cases_refused_total", "Cases that their limits refused.", s.refused.Load),
+	grpcprom "github.com/grpc-ecosystem/go-grpc-middleware/providers/prometheus"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/candyring/candyring/internal/wire"
+)
+
+// buckets are Prometheus's usual ones, which start at 5 ms, and finer ones that resolve a Solve.
+var buckets = slices.Concat([]float64{0.0001, 0.00025, 0.0005, 0.001, 0.0025}, prometheus.DefBuckets)
+
+// metrics is the collector of the candy_* metrics. It also holds gRPC's.
+type metrics struct {
+	server          *Server
+	calls           *grpcprom.ServerMetrics
+	solved, refused atomic.Int64
+	parts           []prometheus.Collector
+}
+
+func newMetrics(s *Server) *metrics {
+	m := &metrics{
+		server: s,
+		calls: grpcprom.NewServerMetrics(
+			grpcprom.WithServerHandlingTimeHistogram(grpcprom.WithHistogramBuckets(buckets))),
+	}
+	queueDepth := func() int { return s.rooms.Solving.Waiting() + s.workers.Waiting() + s.express.Waiting() }
+	inFlight := func() int { return wire.MaxMessage * (s.rooms.Streams.Taken() + s.rooms.Requests.Taken()) }
+	m.parts = []prometheus.Collector{
+		counter("candy_cases_solved_total", "Cases solved.", &m.solved),
+		counter("candy_cases_refused_total", "Cases that their limits refused.", &m.refused),
 		gauge("candy_queue_depth", "Requests that wait for a worker.", queueDepth),
-		gauge("candy_busy_workers", "Workers that are solving a large request.", busyWorkers),
-		gauge("candy_open_streams", "SolveBatch calls that are open.", s.streams.used.Load),
-		gauge("candy_bytes_in_flight",
-			"Bytes reserved for batch requests and their unread responses.", s.held.Load),
+		gauge("candy_busy_workers", "Workers that are solving a large request.", s.workers.Busy),
+		gauge("candy_open_streams", "SolveBatch calls that are open.", s.rooms.Streams.Taken),
+		gauge("candy_bytes_in_flight", "Bytes reserved for batch requests and their unread responses.", inFlight),
+	}
+	return m
+}
+
+func counter(name, help string, value *atomic.Int64) prometheus.Collector {
+	options := prometheus.CounterOpts{Name: name, Help: help}
+	return prometheus.NewCounterFunc(options, func() float64 { return float64(value.Load()) })
+}
+
+func gauge(name, help string, read func() int) prometheus.Collector {
+	options := prometheus.GaugeOpts{Name: name, Help: help}
+	return prometheus.NewGaugeFunc(options, func() float64 { return float64(read()) })
+}
+
+func (m *metrics) Describe(descriptions chan<- *prometheus.Desc) {
+	for _, part := range m.parts {
+		part.Describe(descriptions)
 	}
 }
 
-func counter(name, help string, read func() int64) prometheus.Collector {
-	options := prometheus.CounterOpts{Name: name, Help: help}
-	return prometheus.NewCounterFunc(options, func() float64 { return float64(read()) })
+func (m *metrics) Collect(values chan<- prometheus.Metric) {
+	for _, part := range m.parts {
+		part.Collect(values)
+	}
 }
 
-func gauge(name, help string, read func() int64) prometheus.Collector {
-	options := prometheus.GaugeOpts{Name: name, Help: help}
-	return prometheus.NewGaugeFunc(options, func() float64 { return float64(read()) })
+// register registers all the metrics, or none. They stay after Shutdown, for a last
+// scrape, until another server takes their place.
+func (m *metrics) register(registry prometheus.Registerer) error {
+	err := registry.Register(m)
+	if earlier, ok := existing[*metrics](err); ok && earlier.server.stopped.Err() != nil {
+		registry.Unregister(earlier)
+		err = registry.Register(m)
+	}
+	if err != nil {
+		return err
+	}
+	err = m.registerCalls(registry)
+	if err != nil {
+		registry.Unregister(m)
+	}
+	return err
+}
+
+// registerCalls registers gRPC's metrics. If the registry has them from the same library,
+// with or without the histogram, the server counts into those. If it has them from
+// elsewhere, the server's own get a prefix.
+func (m *metrics) registerCalls(registry prometheus.Registerer) (err error) {
+	choices := []struct {
+		registry prometheus.Registerer
+		calls    *grpcprom.ServerMetrics
+	}{
+		{registry, m.calls},
+		{registry, grpcprom.NewServerMetrics()},
+		{prometheus.WrapRegistererWithPrefix("candy_", registry), m.calls},
+	}
+	for _, choice := range choices {
+		m.calls = choice.calls
+		err = choice.registry.Register(choice.calls)
+		if shared, ok := existing[*grpcprom.ServerMetrics](err); ok {
+			m.calls = shared
+			return nil
+		}
+		if err == nil {
+			break
+		}
+	}
+	return err
+}
+
+// existing returns the collector that was in the way of a registration, if it is a C.
+func existing[C prometheus.Collector](err error) (collector C, ok bool) {
+	conflict, _ := errors.AsType[prometheus.AlreadyRegisteredError](err)
+	collector, ok = conflict.ExistingCollector.(C)
+	return collector, ok
 }

@@ -2,23 +2,18 @@ package server
 
 import (
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"fmt"
-	"log/slog"
 	"runtime/debug"
-	"strings"
 
-	grpcprom "github.com/grpc-ecosystem/go-grpc-middleware/providers/prometheus"
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/auth"
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/logging"
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/recovery"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 )
 
+// A chain holds interceptors, outermost first.
 type chain struct {
 	unary  []grpc.UnaryServerInterceptor
 	stream []grpc.StreamServerInterceptor
@@ -29,53 +24,37 @@ func (c *chain) add(unary grpc.UnaryServerInterceptor, stream grpc.StreamServerI
 	c.stream = append(c.stream, stream)
 }
 
-// middleware returns the interceptors, outermost first. Metrics and logging are outside
-// the others, so that they also see calls that are refused or that panic.
-func (s *Server) middleware(cfg Config) (chain, error) {
-	var c chain
-	if cfg.Metrics != nil {
-		metrics := grpcprom.NewServerMetrics(grpcprom.WithServerHandlingTimeHistogram())
-		for _, collector := range append(s.collectors(), metrics) {
-			if err := cfg.Metrics.Register(collector); err != nil {
-				return c, fmt.Errorf("server: registering metrics: %w", err)
-			}
+// run passes a unary call through the chain. The interceptors are not shown its request.
+func (c *chain) run(ctx context.Context, fullMethod string, call func(context.Context) (any, error)) (any, error) {
+	info := &grpc.UnaryServerInfo{FullMethod: fullMethod}
+	rest := c.unary
+	var next grpc.UnaryHandler
+	next = func(ctx context.Context, _ any) (any, error) {
+		if len(rest) == 0 {
+			return call(ctx)
 		}
-		c.add(metrics.UnaryServerInterceptor(), metrics.StreamServerInterceptor())
+		intercept := rest[0]
+		rest = rest[1:]
+		return intercept(ctx, nil, info, next)
 	}
-	if cfg.Logger != nil {
-		log := logging.LoggerFunc(func(ctx context.Context, level logging.Level, text string, fields ...any) {
-			cfg.Logger.Log(ctx, slog.Level(level), text, fields...)
-		})
-		oneLine := logging.WithLogOnEvents(logging.FinishCall)
-		c.add(logging.UnaryServerInterceptor(log, oneLine), logging.StreamServerInterceptor(log, oneLine))
-	}
-	if cfg.Token != "" {
-		check := requireToken(cfg.Token)
-		c.add(auth.UnaryServerInterceptor(check), auth.StreamServerInterceptor(check))
-	}
-	report := recovery.WithRecoveryHandler(s.panicked)
-	c.add(recovery.UnaryServerInterceptor(report), recovery.StreamServerInterceptor(report))
-	return c, nil
+	return next(ctx, nil)
 }
 
-func requireToken(token string) auth.AuthFunc {
-	// We compare digests, which all have one length. So the time taken does not reveal the token's length.
-	want := sha256.Sum256([]byte(strings.TrimSpace(token)))
-	health := "/" + grpc_health_v1.Health_ServiceDesc.ServiceName + "/"
-	return func(ctx context.Context) (context.Context, error) {
-		if method, _ := grpc.Method(ctx); strings.HasPrefix(method, health) {
-			return ctx, nil
-		}
-		given, err := auth.AuthFromMD(ctx, "bearer")
-		if err != nil {
-			return nil, status.Error(codes.Unauthenticated, `this server needs "authorization: Bearer TOKEN"`)
-		}
-		got := sha256.Sum256([]byte(strings.TrimSpace(given)))
-		if subtle.ConstantTimeCompare(got[:], want[:]) == 0 {
-			return nil, status.Error(codes.Unauthenticated, "wrong token")
-		}
-		return ctx, nil
+// newMiddleware puts metrics and logging outside the others, so that they
+// also see calls that are refused or that panic.
+func (s *Server) newMiddleware(cfg Config) *chain {
+	c := new(chain)
+	if cfg.Metrics != nil {
+		c.add(s.metrics.calls.UnaryServerInterceptor(), s.metrics.calls.StreamServerInterceptor())
 	}
+	if cfg.Logger != nil {
+		log := &callLog{logger: cfg.Logger}
+		c.add(logging.UnaryServerInterceptor(log, logOptions...), logging.StreamServerInterceptor(log, logOptions...))
+	}
+	c.add(auth.UnaryServerInterceptor(s.authenticate), auth.StreamServerInterceptor(s.authenticate))
+	report := recovery.WithRecoveryHandler(s.panicked)
+	c.add(recovery.UnaryServerInterceptor(report), recovery.StreamServerInterceptor(report))
+	return c
 }
 
 // panicked logs a panic with its stack, and returns a status that tells the caller neither.

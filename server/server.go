@@ -8,26 +8,19 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"log/slog"
-	"net"
 	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials"
-	_ "google.golang.org/grpc/encoding/gzip" // Callers may compress requests.
 	"google.golang.org/grpc/health"
-	"google.golang.org/grpc/health/grpc_health_v1"
-	"google.golang.org/grpc/reflection"
 
-	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/engine"
-	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/server/internal/admission"
 )
 
 // Config configures a Server. The zero value gives a server with no log, no token and no TLS.
@@ -38,101 +31,92 @@ type Config struct {
 	// MaxStreams is how many SolveBatch calls may be open; more get UNAVAILABLE. The default is 64.
 	MaxStreams int
 	// Token, if set, is the bearer token that every call must carry, except for health checks.
-	// It is trimmed of white space.
+	// It is trimmed of white space. [Server.SetTokens] replaces it.
 	Token string
 	// TLS, if set, secures every connection.
 	TLS *tls.Config
 	// Logger, if set, gets a line for each call, and the stack of any panic.
 	Logger *slog.Logger
-	// Metrics, if set, gets the grpc_server_* and candy_* collectors.
+	// Metrics, if set, gets the grpc_server_* and candy_* collectors. It can serve one server at a time.
 	Metrics prometheus.Registerer
+	// DrainDelay is how long Shutdown goes on serving after health has turned NOT_SERVING.
+	// It gives load balancers time to notice.
+	DrainDelay time.Duration
 }
+
+const defaultMaxStreams = 64
 
 // A Server answers calls on any number of listeners.
 type Server struct {
-	grpc   *grpc.Server
-	health *health.Server
-	logger *slog.Logger
-	conns  connSet
-
+	rooms   *admission.Rooms
 	workers *engine.Local
-	express *engine.Local       // for small requests, so that they never queue behind large ones
-	solving *semaphore.Weighted // bytes of the large requests that are being solved
+	express *engine.Local // for small requests, so that they never queue behind large ones
 
-	calls, streams, watches quota
-	solveGate               *gate
-	healthGate              *gate
-	reflectionGate          *gate
-	depth                   int          // requests that a stream may have in flight
-	budget                  int64        // when held reaches this, a stream may have only one request
-	held                    atomic.Int64 // bytes in flight
-	streamTimeout           time.Duration
+	grpc       *blueprint
+	middleware *chain
+	health     *health.Server
+	logger     *slog.Logger
+	tokens     atomic.Pointer[tokenSet] // nil if none is needed
+	metrics    *metrics
+	drainDelay time.Duration
 
-	solved, refused atomic.Int64
+	// The stages of Shutdown.
+	stopping, cutOff, stopped *stage
 
-	stopping   context.Context //nolint:containedctx // It signals the stop, and belongs to no call.
-	stop       context.CancelFunc
-	background sync.WaitGroup // goroutines that are blocked in a receive; they can outlive their handler
+	starting sync.Mutex     // orders the start of a Serve before or after stopping
+	running  sync.WaitGroup // every goroutine of the server
+}
+
+// A stage is a context that ends when the server reaches some point.
+type stage struct {
+	context.Context //nolint:containedctx // It belongs to no call.
+	reach           context.CancelFunc
+}
+
+func newStage() *stage {
+	ctx, cancel := context.WithCancel(context.Background())
+	return &stage{ctx, cancel}
 }
 
 // New returns a server that is ready to Serve.
-func New(cfg Config) (*Server, error) {
-	if cfg.Workers < 0 || cfg.MaxStreams < 0 {
-		return nil, errors.New("server: Workers and MaxStreams must not be negative")
-	}
-	if cfg.Token != "" && strings.TrimSpace(cfg.Token) == "" {
-		return nil, errors.New("server: Token is blank")
+func New(cfg Config) (*Server, error) { return NewWithOptions(cfg) }
+
+// NewWithOptions is New with further options for gRPC, such as interceptors or a stats handler.
+// An option overrides the server's own setting, which can lift its bound on memory.
+//
+// Chained interceptors run after the check of the token. A stream interceptor sees the
+// messages of the server's own services undecoded. The options are applied for each connection.
+func NewWithOptions(cfg Config, options ...grpc.ServerOption) (*Server, error) {
+	if cfg.Workers < 0 || cfg.MaxStreams < 0 || cfg.DrainDelay < 0 {
+		return nil, errors.New("server: Workers, MaxStreams and DrainDelay must not be negative")
 	}
 	workers := cmp.Or(cfg.Workers, runtime.GOMAXPROCS(0))
-	streams := cmp.Or(cfg.MaxStreams, defaultMaxStreams)
-	depth := max(minDepth, 2*workers)
 	s := &Server{
-		health:         health.NewServer(),
-		logger:         cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
-		workers:        engine.NewLocal(workers),
-		express:        engine.NewLocal(workers),
-		solving:        semaphore.NewWeighted(int64(depth) * wire.MaxMessage),
-		calls:          quota{limit: spareCalls + streams, what: "calls"},
-		streams:        quota{limit: streams, what: "batch streams (max-streams)"},
-		watches:        quota{limit: maxWatches, what: "health watches"},
-		solveGate:      newGate(solveUploads),
-		healthGate:     newGate(otherUploads),
-		reflectionGate: newGate(otherUploads),
-		depth:          depth,
-		budget:         2 * int64(depth) * wire.MaxMessage,
-		streamTimeout:  streamTimeout,
+		rooms:      admission.NewRooms(workers, cmp.Or(cfg.MaxStreams, defaultMaxStreams)),
+		workers:    engine.NewLocal(workers),
+		express:    engine.NewLocal(workers),
+		health:     health.NewServer(),
+		logger:     cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
+		drainDelay: cfg.DrainDelay,
+		stopping:   newStage(),
+		cutOff:     newStage(),
+		stopped:    newStage(),
 	}
-	s.stopping, s.stop = context.WithCancel(context.Background())
-
-	middleware, err := s.middleware(cfg)
-	if err != nil {
-		return nil, err
+	if cfg.Token != "" {
+		if err := s.SetTokens(cfg.Token); err != nil {
+			return nil, err
+		}
 	}
-	options := append(transportOptions(),
-		grpc.InTapHandle(s.admit),
-		grpc.ForceServerCodecV2(wire.Codec),
-		grpc.ChainUnaryInterceptor(middleware.unary...),
-		grpc.ChainStreamInterceptor(middleware.stream...),
-	)
-	if cfg.TLS != nil {
-		options = append(options, grpc.Creds(credentials.NewTLS(cfg.TLS)))
+	s.metrics = newMetrics(s)
+	if cfg.Metrics != nil {
+		if err := s.metrics.register(cfg.Metrics); err != nil {
+			return nil, fmt.Errorf("server: registering metrics: %w", err)
+		}
 	}
-	s.grpc = grpc.NewServer(options...)
-
-	s.grpc.RegisterService(s.service(), nil)
-	grpc_health_v1.RegisterHealthServer(gated{s.grpc, s, s.healthGate}, healthService{s.health, s})
-	reflection.Register(gated{s.grpc, s, s.reflectionGate})
-	s.health.SetServingStatus(candyv1.CandyService_ServiceDesc.ServiceName, serving)
+	s.middleware = s.newMiddleware(cfg)
+	s.grpc = newBlueprint(cfg.TLS, s.middleware, options)
+	s.registerOwnServices()
 	return s, nil
-}
-
-// Serve answers the connections that l accepts, and closes l. It returns nil
-// after Shutdown, and otherwise the error that stopped it.
-func (s *Server) Serve(l net.Listener) error {
-	if err := s.grpc.Serve(listener{l, &s.conns}); !errors.Is(err, grpc.ErrServerStopped) {
-		return err
-	}
-	return nil
 }
 
 // Shutdown stops the server: health turns NOT_SERVING, the requests that it has
@@ -140,16 +124,33 @@ func (s *Server) Serve(l net.Listener) error {
 // first, it cuts off the remaining callers and returns ctx's error. Either way
 // nothing of the server is left running.
 func (s *Server) Shutdown(ctx context.Context) error {
+	cancelCutOff := context.AfterFunc(ctx, s.cutOff.reach)
 	s.health.Shutdown()
-	s.stop()
-	// GracefulStop would wait for a connection that has never sent anything.
-	s.conns.refuse(func(c *conn) bool { return !c.used.Load() })
-	cancelCutOff := context.AfterFunc(ctx, func() { s.conns.refuse(func(*conn) bool { return true }) })
-	s.grpc.GracefulStop()
-	s.background.Wait()
+	select {
+	case <-time.After(s.drainDelay):
+	case <-s.stopping.Done():
+	case <-ctx.Done():
+	}
+	s.starting.Lock()
+	s.stopping.reach()
+	s.starting.Unlock()
+	s.running.Wait()
+	s.stopped.reach()
 	inTime := cancelCutOff()
 	if !inTime {
 		return ctx.Err()
 	}
 	return nil
+}
+
+// begin counts a goroutine that the server did not start itself, which must call s.running.Done.
+// If the server is stopping, it counts nothing and returns false.
+func (s *Server) begin() bool {
+	s.starting.Lock()
+	defer s.starting.Unlock()
+	if s.stopping.Err() != nil {
+		return false
+	}
+	s.running.Add(1)
+	return true
 }

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/mem"
+	"google.golang.org/grpc/reflection/grpc_reflection_v1"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
@@ -50,6 +51,8 @@ func BenchmarkAbuse(b *testing.B) {
 		{"refusals", batch, bytes.Repeat([]byte("\x0a\x00"), wire.MaxCases)},
 		{"empty-cases", batch, bytes.Repeat([]byte("\x0a\x00"), wire.MaxMessage/2)},
 		{"segments", batch, protowire.AppendBytes([]byte("\x0a"), bytes.Repeat([]byte("\x12\x01\x02"), wire.MaxMessage/3-2))},
+		{"reflection", grpc_reflection_v1.ServerReflection_ServerReflectionInfo_FullMethodName, protowire.AppendString([]byte("\x22"), "candy.v1.CandyService")},
+		{"health", grpc_health_v1.Health_Check_FullMethodName, protowire.AppendBytes([]byte("\x0a"), make([]byte, wire.MaxMessage-8))},
 		{"unary-segments", solve, bytes.Repeat([]byte("\x0a\x01\x02"), wire.MaxMessage/3)},
 	} {
 		b.Run(abuse.name, func(b *testing.B) {
@@ -62,7 +65,7 @@ func BenchmarkAbuse(b *testing.B) {
 					for range 100 {
 						abusers.Go(func() {
 							stream, err := conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, abuse.method)
-							for i := 0; err == nil && i < 20; i++ {
+							for i := 0; err == nil && i < 100; i++ {
 								err = stream.SendMsg(raw(abuse.message))
 							}
 						})

@@ -115,7 +115,7 @@ func page(addr, path string) string {
 func TestASuccessfulRunIsCountedAsOK(t *testing.T) {
 	d := candyd(t)
 	must(command("candy", "solve", generated(t), "--server", d.addr).Output())
-	if metrics := page(d.metrics, "/metrics"); !strings.Contains(metrics, `grpc_server_handled_total{grpc_code="OK"`) {
+	if metrics := page(d.metrics, "/metrics"); !strings.Contains(metrics, `{grpc_code="OK",grpc_method="SolveBatch",grpc_service="candy.v1.CandyService",grpc_type="bidi_stream"} 1`) {
 		t.Errorf("got\n%s", metrics)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -27,45 +26,6 @@ func FromEnv(prefix string, flags *pflag.FlagSet) (err error) {
 		}
 	})
 	return err
-}
-
-const maxToken = 8 << 10 // bytes, to fit the server's cap on headers
-
-// Token returns the token in a file. If file is "", it returns the token in an environment
-// variable, or "" if that is not set. A blank token is an error, so that a missing secret
-// cannot switch authentication off.
-func Token(file, variable string) (string, error) {
-	if file == "" {
-		token, isSet := os.LookupEnv(variable)
-		if !isSet {
-			return "", nil
-		}
-		return checkToken(variable, token)
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	content, err := io.ReadAll(io.LimitReader(f, maxToken+1))
-	if err != nil {
-		return "", err
-	}
-	return checkToken(file, strings.TrimPrefix(string(content), "\uFEFF"))
-}
-
-// checkToken returns the token without surrounding white space. Errors name its source.
-func checkToken(source, text string) (string, error) {
-	token := strings.TrimSpace(text)
-	if token == "" {
-		return "", fmt.Errorf("%s holds no token", source)
-	}
-	unprintable := strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' })
-	if unprintable || len(text) > maxToken {
-		return "", fmt.Errorf("%s: a token must be one line of printable ASCII, of at most %d KiB",
-			source, maxToken>>10)
-	}
-	return token, nil
 }
 
 // Certificates reads a certificate and its key from PEM files, in the form that tls.Config takes.

@@ -4,9 +4,13 @@
 package wire
 
 import (
+	"fmt"
+	"sync/atomic"
+
 	"google.golang.org/grpc/encoding"
-	"google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/mem"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/protoadapt"
 )
 
 // The API's caps.
@@ -28,30 +32,56 @@ func (m Message) Join() mem.Buffer {
 	return m.Data.MaterializeToBuffer(Buffers)
 }
 
-// Codec passes a *Message through unchanged, decodes a *SolveRequest, and gives other types to protobuf.
-// It does not refuse a bad request, because gRPC reports a codec's error as INTERNAL. The handler does that.
-var Codec encoding.CodecV2 = codec{encoding.GetCodecV2(proto.Name)}
-
-type codec struct{ encoding.CodecV2 }
-
-func (c codec) Marshal(v any) (mem.BufferSlice, error) {
-	if m, ok := v.(*Message); ok {
-		return m.Data, nil
-	}
-	return c.CodecV2.Marshal(v)
+// Tracked returns a message to send. It calls freed when gRPC has written or dropped the message.
+// gRPC may not do so if the call or its connection is cut at that moment.
+func Tracked(data []byte, freed func()) *Message {
+	buffer := &trackedBuffer{SliceBuffer: data, freed: freed}
+	buffer.Ref()
+	return &Message{Data: mem.BufferSlice{buffer}}
 }
 
-func (c codec) Unmarshal(data mem.BufferSlice, v any) error {
+type trackedBuffer struct {
+	mem.SliceBuffer
+	references atomic.Int32
+	freed      func()
+}
+
+func (b *trackedBuffer) Ref() { b.references.Add(1) }
+
+func (b *trackedBuffer) Free() {
+	left := b.references.Add(-1)
+	if left == 0 {
+		b.freed()
+	}
+}
+
+// Codec passes a *Message through unchanged, and gives other types to protobuf.
+// It does not use the codec that is registered as "proto", because an importer may have replaced that.
+var Codec encoding.CodecV2 = codec{}
+
+type codec struct{}
+
+func (codec) Name() string { return "proto" }
+
+func (codec) Marshal(v any) (mem.BufferSlice, error) {
+	switch m := v.(type) {
+	case *Message:
+		return m.Data, nil
+	case protoadapt.MessageV1:
+		data, err := proto.Marshal(protoadapt.MessageV2Of(m))
+		return mem.BufferSlice{mem.SliceBuffer(data)}, err
+	}
+	return nil, fmt.Errorf("%T is not a protobuf message", v)
+}
+
+func (codec) Unmarshal(data mem.BufferSlice, v any) error {
 	switch m := v.(type) {
 	case *Message:
 		data.Ref()
 		m.Data = data
-	case *SolveRequest:
-		buffer := data.MaterializeToBuffer(Buffers)
-		defer buffer.Free()
-		*m = decodeSolve(buffer.ReadOnlyData())
-	default:
-		return c.CodecV2.Unmarshal(data, v)
+		return nil
+	case protoadapt.MessageV1:
+		return proto.Unmarshal(data.Materialize(), protoadapt.MessageV2Of(m))
 	}
-	return nil
+	return fmt.Errorf("%T is not a protobuf message", v)
 }

@@ -18,6 +18,7 @@ const PartWork = 150_000
 type Request struct {
 	Limits    candy.Limits
 	GiftsOnly bool
+	Cases     int
 	// Each part holds the cases for one turn of a worker. The response is the parts' results, joined.
 	Parts [][]byte
 	// Work estimates the sum of candy.Work over all the cases.
@@ -28,7 +29,6 @@ type Request struct {
 func SplitRequest(b []byte) (Request, error) {
 	var r Request
 	var limits uint64
-	var cases int
 	var start, work int // of the current part
 	f := fields{message: b}
 	for f.next() {
@@ -38,8 +38,8 @@ func SplitRequest(b []byte) (Request, error) {
 		case requestGiftsOnly:
 			r.GiftsOnly = f.number != 0
 		case requestCase:
-			cases++
-			if cases > MaxCases {
+			r.Cases++
+			if r.Cases > MaxCases {
 				return r, fmt.Errorf("a request holds at most %d cases", MaxCases)
 			}
 			// We assume two bytes for a count. Counts of one byte are small, so their games are short.
@@ -60,48 +60,19 @@ func SplitRequest(b []byte) (Request, error) {
 		return r, f.err
 	}
 	var err error
-	r.Limits, err = limitsOf(limits)
+	r.Limits, err = LimitsOf(candyv1.Limits(limits))
 	return r, err
 }
 
-// A SolveRequest is decoded when it is received, so that its bytes are not held while it waits for a worker.
-type SolveRequest struct {
-	Circle []uint16
-	Fault  *candy.Fault // why the limits refuse it
-	Err    error        // why the message is not a valid request
-}
-
-func decodeSolve(b []byte) SolveRequest {
-	var c counts
-	var number uint64
-	f := fields{message: b}
-	for f.next() {
-		if f.tag == solveLimits {
-			number = f.number
-		}
-		if err := c.read(&f, solveCandies); err != nil {
-			return SolveRequest{Err: err}
-		}
-	}
-	if f.err != nil {
-		return SolveRequest{Err: f.err}
-	}
-	limits, err := limitsOf(number)
-	if err != nil {
-		return SolveRequest{Err: err}
-	}
-	circle, fault := c.admit(nil, limits)
-	return SolveRequest{Circle: circle, Fault: fault}
-}
-
-func limitsOf(number uint64) (candy.Limits, error) {
-	switch candyv1.Limits(number) {
+// LimitsOf returns the limits that a value of the API's enum names.
+func LimitsOf(limits candyv1.Limits) (candy.Limits, error) {
+	switch limits {
 	case candyv1.Limits_LIMITS_UNSPECIFIED, candyv1.Limits_LIMITS_JUDGE:
 		return candy.Judge, nil
 	case candyv1.Limits_LIMITS_EXTENDED:
 		return candy.Extended, nil
 	}
-	return candy.Limits{}, fmt.Errorf("unknown limits %d; use LIMITS_JUDGE or %s", int32(number), ExtendedName)
+	return candy.Limits{}, fmt.Errorf("unknown limits %d; use LIMITS_JUDGE or %s", limits, ExtendedName)
 }
 
 // LimitsEnum returns limits of the API that admit every circle within the given limits.

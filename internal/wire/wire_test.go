@@ -112,19 +112,11 @@ func FuzzSolveRequest(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, b []byte) {
 		var request candyv1.SolveRequest
-		valid := proto.Unmarshal(b, &request) == nil && request.Limits >= 0 && request.Limits <= 2
-		got := decodeSolve(b)
-		circle := got.Circle
-		fault := got.Fault
-		err := got.Err
-		if valid != (err == nil) {
-			t.Fatalf("our error is %v, but the generated code gives %v", err, &request)
-		}
-		if valid {
-			want, wantFault := candy.Admit(nil, request.Candies, []candy.Limits{candy.Judge, candy.Judge, candy.Extended}[request.Limits])
-			if !cmp.Equal(fault, wantFault) || fault == nil && !slices.Equal(circle, want) {
-				t.Fatalf("got %v, %v; want %v, %v", circle, fault, want, wantFault)
-			}
+		valid := proto.Unmarshal(b, &request) == nil && len(request.Candies) <= candy.MaxChildren
+		var got candyv1.SolveRequest
+		err := Decode(b, &got)
+		if valid != (err == nil) || valid && (got.Limits != request.Limits || !slices.Equal(got.Candies, request.Candies)) {
+			t.Fatalf("got %v, %v; but the generated code gives %v", &got, err, &request)
 		}
 	})
 }
@@ -205,7 +197,7 @@ func TestAbusiveRequestsCostLittle(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		_, _ = respond(request)
-		decodeSolve(request)
+		_ = Decode(request, new(candyv1.SolveRequest))
 		runtime.ReadMemStats(&after)
 		if after.TotalAlloc-before.TotalAlloc > 1<<20 {
 			t.Errorf("%s: %d bytes allocated", name, after.TotalAlloc-before.TotalAlloc)

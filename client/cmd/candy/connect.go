@@ -6,10 +6,12 @@ import (
 	"errors"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/candyring/candyring/client/internal/console"
 	"github.com/candyring/candyring/client/internal/remote"
 	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/engine"
@@ -49,7 +51,7 @@ func localSolver() engine.Solver { return engine.NewLocal(runtime.GOMAXPROCS(0))
 
 // openSolver returns the local solver, or with --server the remote one. The caller must call closeSolver.
 func (c *connection) openSolver(
-	ctx context.Context, limits candy.Limits,
+	ctx context.Context, con *console.Console, limits candy.Limits,
 ) (solver engine.Solver, closeSolver func(), err error) {
 	if err := settings.FromEnv("CANDY", c.flags); err != nil {
 		return nil, nil, usageError(err.Error())
@@ -57,7 +59,7 @@ func (c *connection) openSolver(
 	if c.servers == "" {
 		return localSolver(), func() {}, c.checkUnused()
 	}
-	conn, err := c.dial()
+	conn, err := c.dial(con)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -79,7 +81,7 @@ func (c *connection) checkUnused() (err error) {
 	return err
 }
 
-func (c *connection) dial() (*remote.Conn, error) {
+func (c *connection) dial(con *console.Console) (*remote.Conn, error) {
 	tlsConfig, err := c.tlsConfig()
 	if err != nil {
 		return nil, err
@@ -89,6 +91,7 @@ func (c *connection) dial() (*remote.Conn, error) {
 		return nil, err
 	}
 	cfg := remote.Config{TLS: tlsConfig, Token: token, PlaintextToken: c.plaintextToken}
+	cfg.OnFull = sync.OnceFunc(func() { con.Status("candy: the server is full; waiting for a turn") })
 	for addr := range strings.SplitSeq(c.servers, ",") {
 		cfg.Addrs = append(cfg.Addrs, strings.TrimSpace(addr))
 	}

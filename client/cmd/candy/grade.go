@@ -101,7 +101,7 @@ func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []stri
 	if err := s.findPrograms(con); err != nil {
 		return 0, err
 	}
-	solver, closeSolver, err := f.connection.openSolver(ctx, f.dialect().Limits)
+	solver, closeSolver, err := f.connection.openSolver(ctx, con, f.dialect().Limits)
 	if err != nil {
 		return 0, err
 	}

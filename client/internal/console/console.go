@@ -38,6 +38,13 @@ func (c *Console) Print(line string) {
 	fmt.Fprintln(c.out, escape.Text(line))
 }
 
+// Status is Print for a line that only a person who is watching needs. It does nothing unless the console is a terminal.
+func (c *Console) Status(line string) {
+	if c.terminal {
+		c.Print(line)
+	}
+}
+
 // Error writes an error of the command as a whole.
 func (c *Console) Error(err error) { c.Print("candy: " + err.Error()) }
 

@@ -4,22 +4,25 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
-	"strings"
+	"net/url"
 	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/resolver"
 	"google.golang.org/grpc/resolver/manual"
+	"google.golang.org/grpc/status"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/address"
@@ -34,6 +37,10 @@ type Config struct {
 	Token          string
 	PlaintextToken bool // send the token without TLS, even beyond loopback
 	Dialer         func(ctx context.Context, addr string) (net.Conn, error)
+	DialOptions    []grpc.DialOption // applied after our own
+	OnFull         func()            // if set, called each time that a server says it is full
+
+	lookup lookupHost // for tests
 }
 
 // ErrPlaintextToken is wrapped in Dial's error if the token would leave this machine without TLS.
@@ -44,8 +51,11 @@ type Conn struct {
 	grpc     *grpc.ClientConn
 	replicas int
 
-	reached    atomic.Bool // some server has taken a call
-	lastAnswer atomic.Pointer[time.Time]
+	onFull func()
+
+	reached   atomic.Bool // some server has taken a call
+	lastHeard atomic.Pointer[time.Time]
+	closed    atomic.Bool
 }
 
 // Dial checks cfg and returns at once. It connects when it is first used.
@@ -54,20 +64,43 @@ func Dial(cfg Config) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := cfg.dialOptions()
-	// A single host name stands for all its addresses in DNS. Otherwise each address is one replica.
-	target := "dns:///" + strings.ReplaceAll(cfg.Addrs[0], "%", "%25")
-	if len(replicas) > 1 || cfg.Dialer != nil || replicas[0].ServerName == "" {
-		list := manual.NewBuilderWithScheme("list")
-		list.InitialState(resolver.State{Addresses: replicas})
-		target = "list:///localhost"
-		options = append(options, grpc.WithResolvers(list))
-	}
-	conn, err := grpc.NewClient(target, options...)
+	names, target := cfg.resolver(replicas)
+	options := append(cfg.dialOptions(), grpc.WithResolvers(names))
+	conn, err := grpc.NewClient(target, append(options, cfg.DialOptions...)...)
 	if err != nil {
 		return nil, err
 	}
-	return &Conn{grpc: conn, replicas: len(replicas)}, nil
+	c := &Conn{grpc: conn, replicas: len(replicas), onFull: cfg.OnFull}
+	if c.onFull == nil {
+		c.onFull = func() {}
+	}
+	return c, nil
+}
+
+// resolver returns what finds the replicas, and gRPC's name for them. A single
+// host name stands for all its addresses in DNS. Otherwise each address is one replica.
+func (cfg Config) resolver(replicas []resolver.Address) (_ resolver.Builder, target string) {
+	if len(replicas) > 1 || cfg.Dialer != nil || replicas[0].ServerName == "" {
+		list := manual.NewBuilderWithScheme("list")
+		list.InitialState(resolver.State{Addresses: replicas})
+		return list, "list:///localhost"
+	}
+	host, port, _ := net.SplitHostPort(cfg.Addrs[0])
+	name := nameBuilder{host: cmp.Or(host, "localhost"), port: port, lookup: cfg.lookup}
+	if name.lookup == nil {
+		name.lookup = net.DefaultResolver.LookupHost
+	}
+	return name, "name:///" + url.PathEscape(cfg.Addrs[0])
+}
+
+// dial opens a connection. gRPC's own dialer would read a socket's path as a URL.
+func dial(ctx context.Context, addr string) (net.Conn, error) {
+	network, rest, err := address.Split(addr)
+	if err != nil {
+		return nil, err
+	}
+	var dialer net.Dialer
+	return dialer.DialContext(ctx, network, rest)
 }
 
 func (cfg Config) dialOptions() []grpc.DialOption {
@@ -79,7 +112,8 @@ func (cfg Config) dialOptions() []grpc.DialOption {
 		grpc.WithTransportCredentials(transport),
 		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(wire.Codec)),
 		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig":[{"round_robin":{}}]}`),
-		grpc.WithDisableServiceConfig(), // Otherwise the resolver waits for TXT records.
+		grpc.WithStatsHandler(progressHandler{}),
+		grpc.WithContextDialer(dial),
 		grpc.WithDisableRetry(),
 		grpc.WithNoProxy(), // Through HTTPS_PROXY all replicas would look like one.
 		grpc.WithStaticStreamWindowSize(1 << 20),
@@ -126,7 +160,10 @@ func (cfg Config) replicas() ([]resolver.Address, error) {
 }
 
 // Close ends all calls and connections.
-func (c *Conn) Close() error { return c.grpc.Close() }
+func (c *Conn) Close() error {
+	c.closed.Store(true)
+	return c.grpc.Close()
+}
 
 // Solve answers one circle.
 func (c *Conn) Solve(ctx context.Context, circle []uint16, limits candy.Limits) (candy.Solution, error) {
@@ -142,9 +179,16 @@ func (c *Conn) Solve(ctx context.Context, circle []uint16, limits candy.Limits) 
 	if err != nil {
 		return candy.Solution{}, err
 	}
-	c.reached.Store(true)
+	c.heard()
 	s := response.GetSolution()
+	if s == nil || s.Gifts == nil || s.Rounds == nil || s.FinalCandies == nil {
+		return candy.Solution{}, badResponse(errors.New("it has no whole solution"))
+	}
 	return candy.Solution{Gifts: s.GetGifts(), Rounds: s.GetRounds(), Final: s.GetFinalCandies()}, nil
+}
+
+func badResponse(cause error) error {
+	return status.Error(codes.Internal, "a bad response from the server: "+cause.Error())
 }
 
 type bearer string

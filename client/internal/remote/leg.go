@@ -126,7 +126,7 @@ func (l *leg) receive(stream grpc.ClientStream, sent <-chan struct{}, onAnswer f
 		case err != nil:
 			return err
 		case len(sent) == 0:
-			return errors.New("the server sent a response to no request")
+			return badResponse(errors.New("it answers no request"))
 		}
 		<-sent
 		r := <-l.unanswered

@@ -2,23 +2,25 @@ package remote
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
-	"strings"
 	"time"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
+
+	"github.com/candyring/candyring/internal/wire"
 )
 
 const (
 	// connectTimeout is how long to keep trying if no server has ever been reached.
 	// It is short, because the address or the certificates may be wrong.
 	connectTimeout = 3 * time.Second
-	// answerTimeout is how long to keep trying after that, while no answer comes.
-	// It is long enough for a restart, or for a full server to drop an idle caller.
+	// answerTimeout is how long to keep trying after that, while no answer comes. It is long enough for a restart.
 	answerTimeout = 20 * time.Second
+	healthTimeout = 2 * time.Second
 
 	// minAttempts is needed because one attempt on a frozen replica can use up most of the time-out.
 	minAttempts = 4
@@ -33,19 +35,33 @@ var errSilent = status.Error(codes.Unavailable, "the server is connected, but do
 type attempt func(ctx context.Context, onAnswer func()) error
 
 // retry calls try until it succeeds, fails with an error that is not retryable, or runs out of time.
+// It never runs out of time while a server says that it is full.
 func (c *Conn) retry(ctx context.Context, try attempt) error {
 	start := time.Now()
 	pause := firstPause
-	for attempts := 1; ; attempts++ {
-		err := c.tryOnce(ctx, try)
-		if !retryable(err) {
+	maxSilence := answerTimeout
+	failures := 0
+	for {
+		retryable, err := c.tryOnce(ctx, maxSilence, try)
+		if !retryable {
 			return err
 		}
-		if attempts >= maxAttempts || attempts >= minAttempts && c.timedOut(start) {
-			return fmt.Errorf("gave up after %d attempts: %w", attempts, err)
+		failures++
+		asked, full := wire.RetryDelay(err)
+		if full {
+			failures = 0
+			c.heard()
+			c.onFull()
+		}
+		if failures >= maxAttempts || failures >= minAttempts && c.timedOut(start) {
+			return fmt.Errorf("gave up after %d attempts: %w", failures, err)
+		}
+		// A busy server can be slow to answer, and each new call goes to the back of its queue.
+		if errors.Is(err, errSilent) && c.healthy(ctx) {
+			maxSilence *= 2
 		}
 		select {
-		case <-time.After(pause/2 + rand.N(pause/2)):
+		case <-time.After(max(asked, pause/2) + rand.N(pause/2)):
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
@@ -53,10 +69,16 @@ func (c *Conn) retry(ctx context.Context, try attempt) error {
 	}
 }
 
-// timedOut reports whether too long has passed since start, or since the last answer to any call.
+// heard notes that a server has answered a call, or has said that it is full.
+func (c *Conn) heard() {
+	c.reached.Store(true)
+	c.lastHeard.Store(new(time.Now()))
+}
+
+// timedOut reports whether too long has passed since start, or since any call heard from a server.
 func (c *Conn) timedOut(start time.Time) bool {
-	if answer := c.lastAnswer.Load(); answer != nil && answer.After(start) {
-		start = *answer
+	if heard := c.lastHeard.Load(); heard != nil && heard.After(start) {
+		start = *heard
 	}
 	if c.reached.Load() {
 		return time.Since(start) >= answerTimeout
@@ -64,38 +86,33 @@ func (c *Conn) timedOut(start time.Time) bool {
 	return time.Since(start) >= connectTimeout
 }
 
+func (c *Conn) healthy(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
+	defer cancel()
+	response, _ := grpc_health_v1.NewHealthClient(c.grpc).Check(ctx, new(grpc_health_v1.HealthCheckRequest))
+	return response.GetStatus() == grpc_health_v1.HealthCheckResponse_SERVING
+}
+
 // tryOnce ends the attempt if the server stays silent. Keepalive does not
 // notice that silence when a proxy answers the pings.
-func (c *Conn) tryOnce(ctx context.Context, try attempt) error {
+func (c *Conn) tryOnce(ctx context.Context, maxSilence time.Duration, try attempt) (retryable bool, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := time.AfterFunc(answerTimeout, func() { cancel(errSilent) })
+	silence := time.AfterFunc(maxSilence, func() { cancel(errSilent) })
 	defer silence.Stop()
-	err := try(ctx, func() {
-		c.lastAnswer.Store(new(time.Now()))
-		silence.Reset(answerTimeout)
+	ctx, progress := watchProgress(ctx)
+	err = try(ctx, func() {
+		c.heard()
+		silence.Reset(maxSilence)
 	})
 	switch {
-	case err != nil && ctx.Err() != nil:
-		return context.Cause(ctx)
+	case err == nil:
+		return false, nil
+	case ctx.Err() != nil:
+		cause := context.Cause(ctx)
+		return errors.Is(cause, errSilent), cause
 	case status.Code(err) == codes.DeadlineExceeded: // The server saw the deadline pass before we did.
-		return context.DeadlineExceeded
+		return false, context.DeadlineExceeded
 	}
-	return err
-}
-
-// cutMessages start the errors that gRPC gives when a proxy loses its server and cuts the stream.
-// Those errors do not have the code UNAVAILABLE.
-var cutMessages = []string{
-	"stream terminated by RST_STREAM",
-	"server closed the stream without sending trailers",
-	"unexpected EOF",
-}
-
-func retryable(err error) bool {
-	s := status.Convert(err)
-	wasCut := slices.ContainsFunc(cutMessages, func(start string) bool {
-		return strings.HasPrefix(s.Message(), start)
-	})
-	return wasCut || s.Code() == codes.Unavailable
+	return !c.closed.Load() && (status.Code(err) == codes.Unavailable || progress.wasCut(err)), err
 }

@@ -2,7 +2,6 @@ package remote
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -104,7 +103,7 @@ func (s *Solver) solvePart(
 	}
 	defer response.Free()
 	if err := wire.DecodeResponse(response.ReadOnlyData(), solutions); err != nil {
-		return fmt.Errorf("a bad response from the server: %w", err)
+		return badResponse(err)
 	}
 	return nil
 }

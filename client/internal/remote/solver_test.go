@@ -16,6 +16,8 @@ import (
 	"go.uber.org/goleak"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/test/bufconn"
 
@@ -33,6 +35,8 @@ type replica struct {
 	fail                           func(ctx context.Context, request int64) (end bool, err error)
 	requests, answers, openStreams atomic.Int64
 	halfClosed                     atomic.Int64
+	healthy                        bool
+	reply                          *candyv1.SolveResponse
 }
 
 func (r *replica) SolveBatch(stream candyv1.CandyService_SolveBatchServer) error {
@@ -62,8 +66,15 @@ func (r *replica) SolveBatch(stream candyv1.CandyService_SolveBatchServer) error
 	}
 }
 
+func (r *replica) Solve(context.Context, *candyv1.SolveRequest) (*candyv1.SolveResponse, error) {
+	return r.reply, nil
+}
+
 func (r *replica) grpcServer() *grpc.Server {
 	server := grpc.NewServer()
+	if r.healthy {
+		grpc_health_v1.RegisterHealthServer(server, health.NewServer())
+	}
 	candyv1.RegisterCandyServiceServer(server, r)
 	return server
 }

@@ -10,6 +10,26 @@ import (
 	"github.com/candyring/candyring/internal/address"
 )
 
+// listeners holds nil for each address that was not given.
+type listeners struct{ grpc, metrics net.Listener }
+
+// openListeners returns what it has opened, also with an error.
+func (o *options) openListeners() (l listeners, err error) {
+	l.grpc, err = listen(o.listen)
+	if err == nil && o.metricsListen != "" {
+		l.metrics, err = listen(o.metricsListen)
+	}
+	return l, err
+}
+
+func (l listeners) close() {
+	for _, listener := range []net.Listener{l.grpc, l.metrics} {
+		if listener != nil {
+			_ = listener.Close()
+		}
+	}
+}
+
 func listen(addr string) (net.Listener, error) {
 	network, rest, err := address.Split(addr)
 	if err != nil {

@@ -68,7 +68,7 @@ CANDYD_TOKEN holds a token itself. A flag beats its variable.`,
 type options struct {
 	listen, metricsListen        string
 	workers, maxStreams          int
-	grace                        time.Duration
+	grace, drainDelay            time.Duration
 	tokenFile                    string
 	tlsCert, tlsKey, tlsClientCA string
 	logLevel                     slog.Level
@@ -82,10 +82,12 @@ func (o *options) declare(cmd *cobra.Command) {
 	flags.IntVar(&o.workers, "workers", runtime.GOMAXPROCS(0), "size of the worker pool")
 	flags.IntVar(&o.maxStreams, "max-streams", 64, "batch streams that may be open at once")
 	flags.DurationVar(&o.grace, "grace", 10*time.Second, "time allowed for stopping")
+	flags.DurationVar(&o.drainDelay, "drain-delay", 0,
+		"time to go on serving after health has turned NOT_SERVING, before stopping begins")
 	flags.StringVar(&o.metricsListen, "metrics-listen", "",
 		"serve /metrics and /healthz over plain HTTP on this `address`")
 	flags.StringVar(&o.tokenFile, "token-file", "",
-		"require the bearer token in this `file` of every call except health checks")
+		"require a bearer token of every call except health checks; each line of this `file` is one")
 	flags.StringVar(&o.tlsCert, "tls-cert", "",
 		"serve TLS with the certificate in this `file`, read anew for each connection")
 	flags.StringVar(&o.tlsKey, "tls-key", "",
@@ -105,8 +107,8 @@ func (o *options) check() error {
 		return fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
 	case o.maxStreams < 1:
 		return errors.New("--max-streams must be at least 1")
-	case o.grace < 0:
-		return errors.New("--grace must not be negative")
+	case o.grace < 0 || o.drainDelay < 0:
+		return errors.New("--grace and --drain-delay must not be negative")
 	case (o.tlsCert == "") != (o.tlsKey == ""):
 		return errors.New("--tls-cert and --tls-key go together")
 	case o.tlsClientCA != "" && o.tlsCert == "":

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/candyring/candyring/internal/address"
@@ -24,75 +23,94 @@ import (
 )
 
 func serve(ctx context.Context, o *options) error {
+	// Neither a closed terminal nor a lost reader of the log is a reason to stop serving.
+	signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, os.Interrupt)
 	defer stop()
 	o.tuneRuntime()
-	cfg, err := o.config()
+	logger := o.logger()
+	tokens, err := settings.Tokens(o.tokenFile, "CANDYD_TOKEN")
 	if err != nil {
 		return err
 	}
-	srv, err := server.New(cfg)
+	srv, err := o.newServer(logger, tokens)
 	if err != nil {
 		return err
 	}
-	listener, err := listen(o.listen)
+	listeners, err := o.openListeners()
+	defer listeners.close()
 	if err != nil {
 		return err
 	}
-	defer listener.Close()
+	o.announce(ctx, logger, listeners, len(tokens) > 0)
 
 	group, ctx := errgroup.WithContext(ctx)
-	web := webServer(ctx)
-	addr := addressOf(listener)
-	started := []slog.Attr{
-		slog.String("address", addr),
-		slog.String("version", version.String()),
-		slog.String("kernel", kernel.Name()),
-		slog.Int("workers", o.workers),
+	probes := probeServer(ctx)
+	group.Go(func() error { return srv.Serve(listeners.grpc) })
+	if listeners.metrics != nil {
+		group.Go(func() error { return probes.Serve(listeners.metrics) })
 	}
-	if o.metricsListen != "" {
-		metrics, err := listen(o.metricsListen)
-		if err != nil {
-			return err
-		}
-		started = append(started, slog.String("metrics", addressOf(metrics)))
-		group.Go(func() error { return web.Serve(metrics) })
+	if o.tokenFile != "" {
+		group.Go(func() error {
+			followTokens(ctx, o.tokenFile, tokens, srv.SetTokens, logger)
+			return nil
+		})
 	}
-	cfg.Logger.LogAttrs(ctx, slog.LevelInfo, "listening", started...)
-	o.suggest(ctx, cfg, listener.Addr())
-	if !address.Local(addr) && cfg.Token == "" && o.tlsClientCA == "" {
-		cfg.Logger.Warn("listening beyond loopback with no authentication; " +
-			"see --token-file and --tls-client-ca")
-	}
-
-	group.Go(func() error { return srv.Serve(listener) })
 	<-ctx.Done()
 	stop() // A second signal ends the process at once.
-	cfg.Logger.Info("stopping", "grace", o.grace)
-	// The process must exit within the grace, so some of it is kept for cutting off the last callers.
-	reserve := min(o.grace/5, time.Second/2)
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), o.grace-reserve)
-	defer cancel()
-	if err := srv.Shutdown(grace); err != nil {
-		cfg.Logger.Warn("cut off callers that had not finished")
-	}
-	_ = web.Close()
+	o.shutDown(context.WithoutCancel(ctx), logger, srv)
+	_ = probes.Close()
 	if err := group.Wait(); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil
 }
 
-func (o *options) config() (cfg server.Config, err error) {
-	cfg = server.Config{Workers: o.workers, MaxStreams: o.maxStreams, Logger: o.logger()}
+func (o *options) newServer(logger *slog.Logger, tokens []string) (srv *server.Server, err error) {
+	cfg := server.Config{Workers: o.workers, MaxStreams: o.maxStreams, Logger: logger, DrainDelay: o.drainDelay}
 	if o.metricsListen != "" {
 		cfg.Metrics = prometheus.DefaultRegisterer
 	}
-	cfg.Token, err = settings.Token(o.tokenFile, "CANDYD_TOKEN")
-	if err == nil && o.tlsCert != "" {
-		cfg.TLS, err = o.renewingTLS(cfg.Logger)
+	if o.tlsCert != "" {
+		cfg.TLS, err = o.renewingTLS(logger)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return cfg, err
+	srv, err = server.New(cfg)
+	if err != nil || len(tokens) == 0 {
+		return srv, err
+	}
+	return srv, srv.SetTokens(tokens...)
+}
+
+func (o *options) announce(ctx context.Context, logger *slog.Logger, l listeners, hasToken bool) {
+	addr := addressOf(l.grpc)
+	started := []slog.Attr{
+		slog.String("address", addr),
+		slog.String("version", version.String()),
+		slog.String("kernel", kernel.Name()),
+		slog.Int("workers", o.workers),
+	}
+	if l.metrics != nil {
+		started = append(started, slog.String("metrics", addressOf(l.metrics)))
+	}
+	logger.LogAttrs(ctx, slog.LevelInfo, "listening", started...)
+	o.suggest(ctx, logger, l.grpc.Addr(), hasToken)
+	if !address.Local(addr) && !hasToken && o.tlsClientCA == "" {
+		logger.Warn("listening beyond loopback with no authentication; see --token-file and --tls-client-ca")
+	}
+}
+
+func (o *options) shutDown(ctx context.Context, logger *slog.Logger, srv *server.Server) {
+	logger.Info("stopping", "grace", o.grace, "drain_delay", o.drainDelay)
+	// The process must exit within the grace, so some of it is kept for cutting off the last callers.
+	reserve := min(o.grace/5, time.Second/2)
+	ctx, cancel := context.WithTimeout(ctx, o.drainDelay+o.grace-reserve)
+	defer cancel()
+	if err := srv.Shutdown(ctx); err != nil {
+		logger.Warn("cut off callers that had not finished")
+	}
 }
 
 func (o *options) tuneRuntime() {
@@ -103,24 +121,5 @@ func (o *options) tuneRuntime() {
 	// Garbage would otherwise double what the server's caps allow it to hold.
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(5*o.maxStreams+24*max(4, o.workers)) << 20)
-	}
-}
-
-// webServer serves metrics, and a health probe that fails once ctx has ended.
-func webServer(ctx context.Context) *http.Server {
-	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.Handler())
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		if ctx.Err() != nil {
-			http.Error(w, "NOT_SERVING", http.StatusServiceUnavailable)
-			return
-		}
-		_, _ = w.Write([]byte("SERVING\n"))
-	})
-	return &http.Server{
-		Handler:        mux,
-		ReadTimeout:    10 * time.Second,
-		WriteTimeout:   10 * time.Second,
-		MaxHeaderBytes: 16 << 10,
 	}
 }

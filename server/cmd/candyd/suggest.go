@@ -11,21 +11,20 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/candyring/candyring/internal/escape"
-	"github.com/candyring/candyring/server"
 )
 
 // suggest logs a grpcurl line that calls this server from this machine.
-func (o *options) suggest(ctx context.Context, cfg server.Config, addr net.Addr) {
+func (o *options) suggest(ctx context.Context, logger *slog.Logger, addr net.Addr, hasToken bool) {
 	line := "grpcurl -plaintext"
-	if cfg.TLS != nil {
+	if o.tlsCert != "" {
 		line = "grpcurl -insecure" // The certificate is unlikely to name a loopback address.
 	}
 	if o.tlsClientCA != "" {
 		line += " -cert client.crt -key client.key"
 	}
 	if o.tokenFile != "" {
-		line += ` -H "authorization: Bearer $(tr -d '\r\n' <` + shellquote.Join(o.tokenFile) + `)"`
-	} else if cfg.Token != "" {
+		line += ` -H "authorization: Bearer $(tr -d '\r' <` + shellquote.Join(o.tokenFile) + ` | grep -m 1 .)"`
+	} else if hasToken {
 		line += ` -H "authorization: Bearer $CANDYD_TOKEN"`
 	}
 	target := addr.String()
@@ -38,8 +37,8 @@ func (o *options) suggest(ctx context.Context, cfg server.Config, addr net.Addr)
 	line += ` -d '{"candies":[2,2,4]}' ` + shellquote.Join(target) + " candy.v1.CandyService/Solve"
 
 	if o.logFormat == "json" {
-		cfg.Logger.Info("try it", "command", line)
-	} else if cfg.Logger.Enabled(ctx, slog.LevelInfo) {
+		logger.Info("try it", "command", line)
+	} else if logger.Enabled(ctx, slog.LevelInfo) {
 		// The logger would escape the quotes, and then the line could not be pasted into a shell.
 		fmt.Fprintln(os.Stderr, escape.Text(line))
 	}

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/candyring/candyring/internal/settings"
+)
+
+const tokenCheckInterval = time.Second
+
+// followTokens calls set with the tokens in a file whenever they change, until ctx ends.
+// It reads the file at intervals, which also works for a file that is replaced through a link.
+func followTokens(
+	ctx context.Context, file string, current []string, set func(...string) error, logger *slog.Logger,
+) {
+	// A pipe cannot be read again.
+	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
+		return
+	}
+	lastRead := current
+	warned := false
+	for checks := time.Tick(tokenCheckInterval); ; {
+		select {
+		case <-checks:
+		case <-ctx.Done():
+			return
+		}
+		tokens, err := settings.TokenLines(file)
+		// A file that is half written could hold the start of a token. So two readings must agree.
+		if err == nil && slices.Equal(tokens, lastRead) && !slices.Equal(tokens, current) {
+			err = set(tokens...)
+			current = tokens
+			logger.Info("read new tokens", "tokens", len(tokens))
+		}
+		if err != nil && !warned {
+			logger.Warn("keeping the previous tokens", "error", err)
+		}
+		warned = err != nil
+		lastRead = tokens
+	}
+}

@@ -1,0 +1,184 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/reflection/grpc_reflection_v1"
+	"google.golang.org/grpc/test/bufconn"
+
+	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+)
+
+func TestAnIdleConnectionYieldsToANewOne(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		oldest := r.stream()
+		for range 1030 {
+			defer must(r.listener.Dial()).Close()
+		}
+		r.wantRoom(r.rooms.Connections, 1024, 0)
+		asked := time.Now()
+		must(healthOf(r.dial()))
+		must(0, oldest.Send(sampleBatch))
+		must(oldest.Recv())
+		if time.Since(asked) > time.Second {
+			t.Errorf("health took %v", time.Since(asked))
+		}
+	})
+}
+
+func TestAConnectionIsIdleAgainAfterItsCalls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := must(New(Config{}))
+		s.rooms.Connections.Seats = 1
+		r := start(t, s)
+		r.solvesSample(t.Context())
+		must(healthOf(r.dial()))
+	})
+}
+
+func TestSilentAndIdleConnectionsAreClosed(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		r.solvesSample(t.Context())
+		start := time.Now()
+		must(io.ReadAll(must(r.listener.Dial())))
+		if time.Since(start) != 10*time.Second {
+			t.Errorf("a silent connection lasted %v", time.Since(start))
+		}
+		r.wantRoom(r.rooms.Connections, 1, 0)
+		time.Sleep(time.Minute)
+		r.wantRoom(r.rooms.Connections, 0, 0)
+	})
+}
+
+// A freezer is the connection of a process that can be stopped: its system still takes what is sent to it.
+type freezer struct {
+	net.Conn
+	frozen *atomic.Bool
+}
+
+func (f freezer) Write(b []byte) (int, error) {
+	if f.frozen.Load() {
+		return len(b), nil
+	}
+	return f.Conn.Write(b)
+}
+
+func TestAnOldConnectionKeepsItsCallsUnlessItsCallerFreezes(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		var frozen atomic.Bool
+		var dials atomic.Int64
+		r.CandyServiceClient = candyv1.NewCandyServiceClient(r.dial(grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
+			dials.Add(1)
+			conn, err := r.listener.DialContext(ctx)
+			return freezer{conn, &frozen}, err
+		})))
+		stream := r.stream()
+		time.Sleep(10 * time.Minute)
+		must(0, stream.Send(sampleBatch))
+		must(stream.Recv())
+		r.solvesSample(t.Context())
+		if dials.Load() != 2 {
+			t.Errorf("the caller connected %d times", dials.Load())
+		}
+		frozen.Store(true)
+		time.Sleep(31 * time.Second)
+		r.wantRoom(r.rooms.Streams, 0, 0)
+	})
+}
+
+// A failingListener fails with each of its errors first.
+type failingListener struct {
+	net.Listener
+	errs []error
+}
+
+func (l *failingListener) Accept() (net.Conn, error) {
+	err := l.errs[0]
+	l.errs = l.errs[1:]
+	return nil, err
+}
+
+func TestServeOutlastsAShortageOfDescriptors(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		shortage := &net.OpError{Op: "accept", Err: syscall.EMFILE}
+		if err := r.Serve(&failingListener{bufconn.Listen(1), []error{shortage, shortage, io.ErrClosedPipe}}); !errors.Is(err, io.ErrClosedPipe) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestShutdownAnswersWhatWasAcceptedAndWaitsForNobody(t *testing.T) {
+	with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
+		defer must(r.listener.Dial()).Close()
+		idle := r.stream()
+		busy := r.stream()
+		watch := must(grpc_health_v1.NewHealthClient(r.conn).Watch(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
+		must(watch.Recv())
+		reflection := must(grpc_reflection_v1.NewServerReflectionClient(r.conn).ServerReflectionInfo(t.Context()))
+		release := r.occupy(1)
+		request := largeRequest()
+		const accepted = 8
+		for range accepted {
+			must(0, busy.Send(request))
+		}
+		synctest.Wait()
+
+		start := time.Now()
+		stopped := make(chan error)
+		go func() { stopped <- r.Shutdown(t.Context()) }()
+		if status := must(watch.Recv()).Status; status != notServing {
+			t.Errorf("health is %v", status)
+		}
+		for _, stream := range []grpc.ClientStream{idle, watch, reflection} {
+			wantCode(t, stream.RecvMsg(new(candyv1.SolveBatchResponse)), codes.Unavailable)
+		}
+		release()
+		for range accepted {
+			if results := must(busy.Recv()).Results; len(results) != len(request.Cases) {
+				t.Errorf("%d results", len(results))
+			}
+		}
+		_, err := busy.Recv()
+		wantCode(t, err, codes.Unavailable)
+		must(0, <-stopped)
+		if time.Since(start) > 2*time.Second {
+			t.Errorf("it took %v", time.Since(start))
+		}
+	})
+}
+
+func TestShutdownCutsOffAtItsDeadline(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		r.deaf(1)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		if err := r.Shutdown(ctx); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestCallsAreServedDuringTheDrainDelay(t *testing.T) {
+	with(t, Config{DrainDelay: 5 * time.Second}, func(t *testing.T, r *rig) {
+		go r.Shutdown(t.Context())
+		time.Sleep(4 * time.Second)
+		r.stream()
+		if status := must(healthOf(r.dial())); status != notServing {
+			t.Errorf("health is %v", status)
+		}
+		time.Sleep(2 * time.Second)
+		_, err := r.Solve(t.Context(), sample)
+		wantCode(t, err, codes.Unavailable)
+	})
+}

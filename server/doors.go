@@ -1,0 +1,130 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/encoding"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/server/internal/admission"
+)
+
+// open waits for a seat for a gRPC call.
+func open(ctx context.Context, room *admission.Room, c *conn) (*admission.Call, error) {
+	// gRPC would keep a compressed copy of a response, and we could not tell when that has left.
+	if err := grpc.SetSendCompressor(ctx, encoding.Identity); err != nil {
+		return nil, err
+	}
+	call, err := room.Open(ctx, c.caller)
+	return call, statusOf(err)
+}
+
+// respond wraps a response, so that the call keeps its seat until the response has left the process.
+func respond(call *admission.Call, response []byte) *wire.Message {
+	call.Sending()
+	return wire.Tracked(response, call.Sent)
+}
+
+func (s *Server) unaryDoor(kind admission.Kind) unaryDoor {
+	return func(ctx context.Context, c *conn, receive decoder, handle unaryHandler) (any, error) {
+		call, err := open(ctx, kind.Calls, c)
+		if err != nil {
+			return nil, err
+		}
+		defer call.Close()
+		reply, err := handle(ctx, func(m any) error { return s.upload(ctx, kind.Uploads, c, receive, m) })
+		if err != nil {
+			return nil, err
+		}
+		response, err := proto.Marshal(reply.(proto.Message))
+		if err != nil {
+			return nil, err
+		}
+		return respond(call, response), nil
+	}
+}
+
+func (s *Server) streamDoor(kind admission.Kind) streamDoor {
+	return func(c *conn, stream grpc.ServerStream, handle func(grpc.ServerStream) error) error {
+		call, err := open(stream.Context(), kind.Calls, c)
+		if err != nil {
+			return err
+		}
+		defer call.Close()
+		return handle(seatedStream{ServerStream: stream, s: s, conn: c, call: call, uploads: kind.Uploads})
+	}
+}
+
+// A seatedStream is a stream of small messages that has a seat.
+type seatedStream struct {
+	grpc.ServerStream
+	s       *Server
+	conn    *conn
+	call    *admission.Call
+	uploads *admission.Room
+}
+
+func (s seatedStream) RecvMsg(m any) error {
+	return s.s.upload(s.Context(), s.uploads, s.conn, s.ServerStream.RecvMsg, m)
+}
+
+func (s seatedStream) SendMsg(m any) error {
+	response, err := proto.Marshal(m.(proto.Message))
+	if err != nil {
+		return err
+	}
+	return s.ServerStream.SendMsg(respond(s.call, response))
+}
+
+// upload receives a message in a seat, and decodes it into m. A pending receive can hold 4 MiB
+// for as long as its sender likes, whatever the method and the flow-control window are.
+func (s *Server) upload(ctx context.Context, room *admission.Room, c *conn, receive decoder, m any) error {
+	seat, err := room.Enter(ctx, c.caller)
+	if err != nil {
+		return statusOf(err)
+	}
+	// A receive ends only when its call does, so it needs a goroutine of its own.
+	results := make(chan error, 2)
+	seat.Stall(func() { results <- errSlowRequest })
+	s.running.Go(func() {
+		var err error
+		defer func() { results <- err }()
+		defer seat.Leave()
+		defer s.recoverTo(&err)
+		var message wire.Message
+		err = receive(&message)
+		seat.Stall(nil)
+		if err == nil {
+			err = s.decode(message, m.(proto.Message))
+		}
+	})
+	select {
+	case err := <-results:
+		return err
+	case <-s.stopping.Done():
+	}
+	select {
+	case err := <-results:
+		return err
+	case <-time.After(admission.UploadGrace):
+		return errStopping
+	}
+}
+
+func (s *Server) decode(message wire.Message, m proto.Message) error {
+	buffer := message.Join()
+	defer buffer.Free()
+	err := wire.Decode(buffer.ReadOnlyData(), m)
+	if tooMany, ok := errors.AsType[wire.TooManyChildrenError](err); ok {
+		s.metrics.refused.Add(1)
+		return refusal(tooMany.Fault)
+	}
+	if err != nil {
+		return invalid(err)
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/prometheus/client_golang/prometheus"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+
+	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/wire"
+)
+
+func withHeaders(t *testing.T, pairs ...string) context.Context {
+	return metadata.AppendToOutgoingContext(t.Context(), pairs...)
+}
+
+type logLine struct {
+	Level, Protocol string
+	Method          string `json:"grpc.method"`
+	Code            string `json:"grpc.code"`
+	RequestID       string `json:"request_id"`
+	TraceID         string `json:"trace_id"`
+	TokenID         string `json:"token_id"`
+	Cases           int
+}
+
+// logged stops the server, and returns its log.
+func (r *rig) logged(log *bytes.Buffer) (lines []logLine) {
+	must(0, r.Shutdown(r.t.Context()))
+	for text := range strings.Lines(log.String()) {
+		var line logLine
+		must(0, json.Unmarshal([]byte(text), &line))
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func TestEveryCallButHealthNeedsAToken(t *testing.T) {
+	var log bytes.Buffer
+	metrics := prometheus.NewRegistry()
+	with(t, Config{Token: "s3cret\n", Logger: slog.New(slog.NewJSONHandler(&log, nil)), Metrics: metrics}, func(t *testing.T, r *rig) {
+		for _, header := range []string{"", "Bearer s3cre", "Basic s3cret"} {
+			for _, method := range []string{solveMethod, batchMethod, reflectMethod} {
+				// The call is refused before it has sent anything, so it takes no seat.
+				stream := must(r.conn.NewStream(withHeaders(t, "authorization", header), &grpc.StreamDesc{ClientStreams: true}, method))
+				wantCode(t, stream.RecvMsg(new(wire.Message)), codes.Unauthenticated)
+			}
+		}
+		must(healthOf(r.conn))
+		ctx := withHeaders(t, "authorization", "Bearer s3cret")
+		r.solvesSample(ctx)
+		_, _ = r.Solve(ctx, &candyv1.SolveRequest{})
+
+		if lines := r.logged(&log); len(lines) != 11 || strings.Contains(log.String(), "s3cre") {
+			t.Errorf("11 calls and a probe logged:\n%s", &log)
+		}
+		if got := totals(metrics); got["candy_cases_solved_total"] != 1 || got["candy_cases_refused_total"] != 1 || got["grpc_server_handled_total"] != 12 {
+			t.Errorf("got %v", got)
+		}
+	})
+}
+
+func TestTokensCanBeReplaced(t *testing.T) {
+	with(t, Config{Token: "old"}, func(t *testing.T, r *rig) {
+		old := withHeaders(t, "authorization", "Bearer old")
+		stream := must(r.SolveBatch(old))
+		must(0, errors.Join(r.SetTokens("old", " new "), stream.Send(sampleBatch)))
+		must(stream.Recv())
+		if r.SetTokens() == nil || r.SetTokens("other", " ") == nil {
+			t.Error("a blank token was taken")
+		}
+		r.solvesSample(old)
+		must(0, errors.Join(r.SetTokens("new"), stream.Send(sampleBatch)))
+		_, err := stream.Recv()
+		wantCode(t, err, codes.Unauthenticated)
+		_, err = r.Solve(old, sample)
+		wantCode(t, err, codes.Unauthenticated)
+		r.solvesSample(withHeaders(t, "authorization", "Bearer new"))
+	})
+}
+
+func TestALogLineTellsOneCallFromAnother(t *testing.T) {
+	var log bytes.Buffer
+	const trace = "4bf92f3577b34da6a3ce929d0e0e4736"
+	with(t, Config{Token: "one", MaxStreams: 1, Logger: slog.New(slog.NewJSONHandler(&log, nil))}, func(t *testing.T, r *rig) {
+		must(0, r.SetTokens("one", "two"))
+		r.solvesSample(withHeaders(t, "authorization", "Bearer one", "x-request-id", "order-17", "traceparent", "00-"+trace+"-00f067aa0ba902b7-01"))
+		ctx := withHeaders(t, "authorization", "Bearer two", "x-request-id", strings.Repeat("x", 200), "traceparent", "00-nonsense-00-01")
+		stream := must(r.SolveBatch(ctx))
+		for range 3 {
+			must(0, stream.Send(sampleBatch))
+			must(stream.Recv())
+		}
+		for range 3 {
+			_, err := must(r.SolveBatch(ctx)).Recv()
+			wantFull(t, err)
+		}
+		must(0, stream.CloseSend())
+		_, _ = stream.Recv()
+
+		// The ids are what sha256sum starts with.
+		want := []logLine{
+			{"INFO", "grpc", "Solve", "OK", "order-17", trace, "7692c3ad", 1},
+			{"WARN", "grpc", "SolveBatch", "Unavailable", strings.Repeat("x", 128), "", "3fc4ccfe", 0},
+			{"INFO", "grpc", "SolveBatch", "OK", strings.Repeat("x", 128), "", "3fc4ccfe", 3},
+		}
+		if diff := cmp.Diff(want, r.logged(&log)); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+func TestMetricsExistBeforeTheFirstCall(t *testing.T) {
+	registry := prometheus.NewRegistry()
+	must(New(Config{Metrics: registry}))
+	for _, family := range must(registry.Gather()) {
+		if family.GetName() == "grpc_server_handling_seconds" {
+			bounds := family.Metric[0].GetHistogram().GetBucket()
+			if bounds[0].GetUpperBound() != 0.0001 || bounds[len(bounds)-len(prometheus.DefBuckets)].GetUpperBound() != 0.005 {
+				t.Errorf("got %v", bounds)
+			}
+			return
+		}
+	}
+	t.Error("there is no histogram")
+}

@@ -1,0 +1,71 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/protoadapt"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/server/internal/admission"
+)
+
+// retryDelay is the least time that a caller should wait before it tries a full server again.
+const retryDelay = 100 * time.Millisecond
+
+var (
+	errStopping    = status.Error(codes.Unavailable, "the server is stopping; resend what is unanswered")
+	errSlowRequest = full("the request was slow to come while other callers waited; try again")
+	errIdleStream  = full("the stream was idle while the server was full; open another")
+)
+
+// full returns the status of a server that is there, and worth waiting for.
+func full(message string) error {
+	return withDetails(codes.Unavailable, message, &errdetails.RetryInfo{RetryDelay: durationpb.New(retryDelay)})
+}
+
+// statusOf gives a status to an error of package admission, or to the cause of a context's end.
+func statusOf(err error) error {
+	if _, isFull := errors.AsType[admission.FullError](err); isFull {
+		return full(err.Error())
+	}
+	if _, isStatus := status.FromError(err); isStatus {
+		return err
+	}
+	return status.FromContextError(err).Err()
+}
+
+func invalid(err error) error { return status.Error(codes.InvalidArgument, err.Error()) }
+
+// refusal returns the status for a case that its limits refuse.
+func refusal(fault *candy.Fault) error {
+	message := fault.Message(wire.ExtendedName)
+	field := "candies"
+	if fault.Child > 0 {
+		field = fmt.Sprintf("candies[%d]", fault.Child-1)
+	}
+	violation := &errdetails.BadRequest_FieldViolation{Field: field, Description: message}
+	return withDetails(codes.InvalidArgument, message,
+		&errdetails.BadRequest{FieldViolations: []*errdetails.BadRequest_FieldViolation{violation}},
+		&errdetails.ErrorInfo{
+			Reason:   candyv1.Reason(fault.Reason).String(),
+			Domain:   "candy.v1",
+			Metadata: map[string]string{"child": strconv.Itoa(fault.Child)},
+		})
+}
+
+func withDetails(code codes.Code, message string, details ...protoadapt.MessageV1) error {
+	detailed, err := status.New(code, message).WithDetails(details...)
+	if err != nil {
+		return err
+	}
+	return detailed.Err()
+}
