@@ -28,22 +28,16 @@ func (s *Server) solverFor(work int) *engine.Local {
 	return s.workers
 }
 
-// An answer is an encoded SolveBatchResponse.
-type answer struct {
-	response []byte
-	cases    int
-}
-
 // answer turns a SolveBatchRequest into its response.
 func (s *Server) answer(
 	ctx context.Context, caller *admission.Caller, message wire.Message,
-) (_ answer, err error) {
+) (response []byte, err error) {
 	defer s.recoverTo(&err)
 	if message.Data.Len() > smallBytes {
 		seat, err := s.rooms.Solving.Enter(ctx, caller)
 		if err != nil {
 			message.Data.Free()
-			return answer{}, statusOf(err)
+			return nil, statusOf(err)
 		}
 		defer seat.Leave()
 	}
@@ -52,8 +46,9 @@ func (s *Server) answer(
 
 	request, err := wire.SplitRequest(buffer.ReadOnlyData())
 	if err != nil {
-		return answer{}, invalid(err)
+		return nil, invalid(err)
 	}
+	logCases(ctx, request.Cases)
 	parts := make([][]byte, len(request.Parts))
 	err = s.solverFor(request.Work).Each(ctx, len(parts), func(worker *kernel.Solver, i int) (err error) {
 		defer s.recoverTo(&err)
@@ -69,10 +64,10 @@ func (s *Server) answer(
 		return nil
 	})
 	if ctx.Err() != nil {
-		return answer{}, statusOf(context.Cause(ctx))
+		return nil, statusOf(context.Cause(ctx))
 	}
 	if len(parts) == 1 {
-		return answer{parts[0], request.Cases}, err
+		return parts[0], err
 	}
-	return answer{slices.Concat(parts...), request.Cases}, err
+	return slices.Concat(parts...), err
 }

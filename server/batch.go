@@ -26,9 +26,9 @@ type batch struct {
 // A job is one request and its response. The last job of a stream has no request: its err says why
 // no more came, and is io.EOF after a half-close.
 type job struct {
-	done chan struct{}
-	answer
-	err error
+	done     chan struct{}
+	response []byte
+	err      error
 }
 
 func (s *Server) solveBatch(c *conn, stream grpc.ServerStream, _ func(grpc.ServerStream) error) error {
@@ -79,7 +79,7 @@ func (b *batch) takeRequests(ctx context.Context) error {
 		b.call.Received()
 		b.jobs <- j
 		answering.Go(func() {
-			j.answer, j.err = b.answer(ctx, b.caller, request)
+			j.response, j.err = b.answer(ctx, b.caller, request)
 			close(j.done)
 		})
 	}
@@ -104,8 +104,6 @@ func (b *batch) receive(ctx context.Context) (wire.Message, error) {
 }
 
 func (b *batch) sendResponses(ctx context.Context) error {
-	cases := 0
-	defer func() { logCases(ctx, cases) }()
 	for {
 		var j *job
 		select {
@@ -125,7 +123,6 @@ func (b *batch) sendResponses(ctx context.Context) error {
 		if j.err != nil {
 			return j.err
 		}
-		cases += j.cases
 		if err := b.stream.SendMsg(respond(b.call, j.response)); err != nil {
 			return err
 		}

@@ -38,7 +38,7 @@ type blueprint struct {
 	catalogue *grpc.Server
 }
 
-func newBlueprint(tlsConfig *tls.Config, middleware *chain, extra []grpc.ServerOption) *blueprint {
+func newBlueprint(tlsConfig *tls.Config, guards grpc.ServerOption, extra []grpc.ServerOption) *blueprint {
 	options := []grpc.ServerOption{
 		grpc.MaxRecvMsgSize(wire.MaxMessage),
 		grpc.MaxHeaderListSize(maxHeaderBytes),
@@ -57,7 +57,7 @@ func newBlueprint(tlsConfig *tls.Config, middleware *chain, extra []grpc.ServerO
 			MinTime:             5 * time.Second,
 			PermitWithoutStream: true,
 		}),
-		grpc.ChainStreamInterceptor(middleware.stream...),
+		guards,
 	}
 	if tlsConfig != nil {
 		options = append(options, grpc.Creds(credentials.NewTLS(tlsConfig)))

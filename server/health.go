@@ -2,23 +2,16 @@ package server
 
 import (
 	"context"
-	"strings"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 )
 
 const (
+	healthName = "grpc.health.v1.Health"
 	serving    = grpc_health_v1.HealthCheckResponse_SERVING
 	notServing = grpc_health_v1.HealthCheckResponse_NOT_SERVING
 )
-
-// isHealth reports whether a call is to the health service.
-func isHealth(ctx context.Context) bool {
-	method, _ := grpc.Method(ctx)
-	return strings.HasPrefix(method, "/grpc.health.v1.Health/")
-}
 
 // healthService is gRPC's health service, with watches that end when the server stops.
 type healthService struct {

@@ -3,13 +3,16 @@ package server
 import (
 	"context"
 	"log/slog"
-	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors"
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/logging"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/status"
 
 	"github.com/candyring/candyring/internal/wire"
 )
@@ -17,54 +20,84 @@ import (
 const (
 	maxRequestID = 128 // bytes that are logged
 	traceIDSize  = 32
-	// fullKey is the field of a call that was told to come back.
-	fullKey = "retry_after"
 )
 
-var logOptions = []logging.Option{
-	logging.WithLogOnEvents(logging.FinishCall),
-	logging.WithErrorFields(func(err error) logging.Fields {
-		if delay, isFull := wire.RetryDelay(err); isFull {
-			return logging.Fields{fullKey, delay.String()}
-		}
-		return nil
-	}),
+// A record collects what a call's log line says.
+type record struct {
+	interceptors.CallMeta
+	start   time.Time
+	tokenID string
+	cases   atomic.Int64
 }
 
-// A callLog writes the line that ends each call.
+type recordKey struct{}
+
+// logCases adds to the number of cases in the call's log line.
+func logCases(ctx context.Context, cases int) {
+	if r, ok := ctx.Value(recordKey{}).(*record); ok {
+		r.cases.Add(int64(cases))
+	}
+}
+
+// A callLog writes the line that ends each call. The line has the fields of go-grpc-middleware's,
+// whose interceptor would take a tenth of a small call's time.
 type callLog struct {
 	logger   *slog.Logger
 	lastFull atomic.Int64 // the second in which a refusal was last a warning
 }
 
-// Log implements logging.Logger. Probes, and a crowd that waits for its turn, would fill
-// the log. So they are logged at debug, except for one refusal each second.
-func (l *callLog) Log(ctx context.Context, level logging.Level, text string, fields ...any) {
-	switch {
-	case level >= logging.LevelError:
-	case isHealth(ctx):
-		level = logging.LevelDebug
-	case slices.Contains(fields, fullKey):
+func (l *callLog) write(ctx context.Context, r *record, err error) {
+	level := l.level(r, err)
+	if !l.logger.Enabled(ctx, level) {
+		return
+	}
+	attrs := make([]slog.Attr, 0, 16)
+	add := func(key, value string) {
+		if value != "" {
+			attrs = append(attrs, slog.String(key, value))
+		}
+	}
+	add("protocol", "grpc")
+	add("grpc.component", "server")
+	add("grpc.service", r.Service)
+	add("grpc.method", r.Method)
+	add("grpc.method_type", string(r.Typ))
+	if caller, ok := peer.FromContext(ctx); ok {
+		add("peer.address", caller.Addr.String())
+	}
+	add("grpc.start_time", r.start.Format(time.RFC3339))
+	if deadline, ok := ctx.Deadline(); ok {
+		add("grpc.request.deadline", deadline.Format(time.RFC3339))
+	}
+	add("grpc.code", status.Code(err).String())
+	if err != nil {
+		add("grpc.error", err.Error())
+	}
+	add("grpc.time_ms", strconv.FormatFloat(float64(time.Since(r.start).Microseconds())/1000, 'f', -1, 64))
+	requestID := header(ctx, "x-request-id")
+	add("request_id", requestID[:min(len(requestID), maxRequestID)])
+	add("trace_id", traceID(header(ctx, "traceparent")))
+	add("token_id", r.tokenID)
+	attrs = append(attrs, slog.Int64("cases", r.cases.Load()))
+	l.logger.LogAttrs(ctx, level, "finished call", attrs...)
+}
+
+// level keeps probes, and a crowd that waits for its turn, from filling the log.
+// They are logged at debug, except for one refusal each second.
+func (l *callLog) level(r *record, err error) slog.Level {
+	level := slog.Level(logging.DefaultServerCodeToLevel(status.Code(err)))
+	if r.Service == healthName && level < slog.LevelError {
+		return slog.LevelDebug
+	}
+	if _, isFull := wire.RetryDelay(err); isFull {
 		now := time.Now().Unix()
 		before := l.lastFull.Swap(now)
 		if before == now {
-			level = logging.LevelDebug
+			return slog.LevelDebug
 		}
 	}
-	if !l.logger.Enabled(ctx, slog.Level(level)) {
-		return
-	}
-	if id := header(ctx, "x-request-id"); id != "" {
-		fields = append(fields, "request_id", id[:min(len(id), maxRequestID)])
-	}
-	if id := traceID(header(ctx, "traceparent")); id != "" {
-		fields = append(fields, "trace_id", id)
-	}
-	l.logger.Log(ctx, slog.Level(level), text, fields...)
+	return level
 }
-
-// logCases adds the number of cases to the call's line. Only the handler's goroutine may call it.
-func logCases(ctx context.Context, cases int) { logging.AddFields(ctx, logging.Fields{"cases", cases}) }
 
 func header(ctx context.Context, name string) string {
 	values := metadata.ValueFromIncomingContext(ctx, name)

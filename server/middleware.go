@@ -4,70 +4,61 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
+	"time"
 
-	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/auth"
-	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/logging"
-	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/recovery"
+	middleware "github.com/grpc-ecosystem/go-grpc-middleware/v2"
+	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 )
 
-// A chain holds interceptors, outermost first.
-type chain struct {
-	unary  []grpc.UnaryServerInterceptor
-	stream []grpc.StreamServerInterceptor
+// guard is what every call passes through: the check of
+// its token, the recovery from a panic, and its log line.
+func (s *Server) guard(
+	ctx context.Context, meta interceptors.CallMeta, call func(context.Context) error,
+) (err error) {
+	r := &record{CallMeta: meta, start: time.Now()}
+	defer func() { s.log.write(ctx, r, err) }()
+	defer s.recoverTo(&err)
+	if meta.Service != healthName {
+		r.tokenID, err = s.checkToken(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return call(context.WithValue(ctx, recordKey{}, r))
 }
 
-func (c *chain) add(unary grpc.UnaryServerInterceptor, stream grpc.StreamServerInterceptor) {
-	c.unary = append(c.unary, unary)
-	c.stream = append(c.stream, stream)
-}
-
-// run passes a unary call through the chain. The interceptors are not shown its request.
-func (c *chain) run(ctx context.Context, fullMethod string, call func(context.Context) (any, error)) (any, error) {
+// guardUnary counts a unary call in the metrics, and guards it.
+func (s *Server) guardUnary(ctx context.Context, fullMethod string, call func(context.Context) error) error {
 	info := &grpc.UnaryServerInfo{FullMethod: fullMethod}
-	rest := c.unary
-	var next grpc.UnaryHandler
-	next = func(ctx context.Context, _ any) (any, error) {
-		if len(rest) == 0 {
-			return call(ctx)
-		}
-		intercept := rest[0]
-		rest = rest[1:]
-		return intercept(ctx, nil, info, next)
-	}
-	return next(ctx, nil)
+	count := s.metrics.calls.UnaryServerInterceptor()
+	_, err := count(ctx, nil, info, func(ctx context.Context, _ any) (any, error) {
+		return nil, s.guard(ctx, interceptors.NewServerCallMeta(fullMethod, nil, nil), call)
+	})
+	return err
 }
 
-// newMiddleware puts metrics and logging outside the others, so that they
-// also see calls that are refused or that panic.
-func (s *Server) newMiddleware(cfg Config) *chain {
-	c := new(chain)
-	if cfg.Metrics != nil {
-		c.add(s.metrics.calls.UnaryServerInterceptor(), s.metrics.calls.StreamServerInterceptor())
+// guardStreams returns the interceptors that do the same for a stream.
+func (s *Server) guardStreams() grpc.ServerOption {
+	guard := func(
+		impl any, stream grpc.ServerStream, info *grpc.StreamServerInfo, next grpc.StreamHandler,
+	) error {
+		meta := interceptors.NewServerCallMeta(info.FullMethod, info, nil)
+		return s.guard(stream.Context(), meta, func(ctx context.Context) error {
+			return next(impl, &middleware.WrappedServerStream{ServerStream: stream, WrappedContext: ctx})
+		})
 	}
-	if cfg.Logger != nil {
-		log := &callLog{logger: cfg.Logger}
-		c.add(logging.UnaryServerInterceptor(log, logOptions...), logging.StreamServerInterceptor(log, logOptions...))
-	}
-	c.add(auth.UnaryServerInterceptor(s.authenticate), auth.StreamServerInterceptor(s.authenticate))
-	report := recovery.WithRecoveryHandler(s.panicked)
-	c.add(recovery.UnaryServerInterceptor(report), recovery.StreamServerInterceptor(report))
-	return c
+	return grpc.ChainStreamInterceptor(s.metrics.calls.StreamServerInterceptor(), guard)
 }
 
-// panicked logs a panic with its stack, and returns a status that tells the caller neither.
-func (s *Server) panicked(value any) error {
-	s.logger.Error("panic", "value", fmt.Sprint(value), "stack", string(debug.Stack()))
-	return status.Error(codes.Internal, "internal error")
-}
-
-// recoverTo turns a panic into an error. Defer it in each goroutine that a handler starts,
-// because the recovery interceptor covers only the handler's own goroutine.
+// recoverTo logs a panic with its stack, and turns it into an error that tells the caller neither.
+// Defer it in each goroutine that a handler starts.
 func (s *Server) recoverTo(err *error) {
 	value := recover()
 	if value != nil {
-		*err = s.panicked(value)
+		s.log.logger.Error("panic", "value", fmt.Sprint(value), "stack", string(debug.Stack()))
+		*err = status.Error(codes.Internal, "internal error")
 	}
 }

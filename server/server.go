@@ -53,9 +53,8 @@ type Server struct {
 	express *engine.Local // for small requests, so that they never queue behind large ones
 
 	grpc       *blueprint
-	middleware *chain
 	health     *health.Server
-	logger     *slog.Logger
+	log        callLog
 	tokens     atomic.Pointer[tokenSet] // nil if none is needed
 	metrics    *metrics
 	drainDelay time.Duration
@@ -96,7 +95,7 @@ func NewWithOptions(cfg Config, options ...grpc.ServerOption) (*Server, error) {
 		workers:    engine.NewLocal(workers),
 		express:    engine.NewLocal(workers),
 		health:     health.NewServer(),
-		logger:     cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler)),
+		log:        callLog{logger: cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))},
 		drainDelay: cfg.DrainDelay,
 		stopping:   newStage(),
 		cutOff:     newStage(),
@@ -113,8 +112,7 @@ func NewWithOptions(cfg Config, options ...grpc.ServerOption) (*Server, error) {
 			return nil, fmt.Errorf("server: registering metrics: %w", err)
 		}
 	}
-	s.middleware = s.newMiddleware(cfg)
-	s.grpc = newBlueprint(cfg.TLS, s.middleware, options)
+	s.grpc = newBlueprint(cfg.TLS, s.guardStreams(), options)
 	s.registerOwnServices()
 	return s, nil
 }

@@ -82,21 +82,23 @@ func (s *Server) register(generated *grpc.ServiceDesc, impl any, unary unaryDoor
 	s.grpc.services = append(s.grpc.services, &desc)
 }
 
-// unaryHandler runs the middleware itself. Generated code runs interceptors only after it has
+// unaryHandler guards a call itself. Generated code runs interceptors only after it has
 // received the request, which would let callers with no token take seats.
 func (s *Server) unaryHandler(
 	fullMethod string, method grpc.MethodDesc, impl any, door unaryDoor,
 ) grpc.MethodHandler {
 	return func(
 		connection any, ctx context.Context, receive decoder, intercept grpc.UnaryServerInterceptor,
-	) (any, error) {
+	) (reply any, err error) {
 		c := use(connection)
 		handle := func(ctx context.Context, decode decoder) (any, error) {
 			return method.Handler(impl, ctx, decode, intercept)
 		}
-		return s.middleware.run(ctx, fullMethod, func(ctx context.Context) (any, error) {
-			return door(ctx, c, receive, handle)
+		err = s.guardUnary(ctx, fullMethod, func(ctx context.Context) (err error) {
+			reply, err = door(ctx, c, receive, handle)
+			return err
 		})
+		return reply, err
 	}
 }
 

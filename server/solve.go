@@ -14,7 +14,9 @@ type candyService struct {
 	s *Server
 }
 
-func (c candyService) Solve(ctx context.Context, request *candyv1.SolveRequest) (*candyv1.SolveResponse, error) {
+func (c candyService) Solve(
+	ctx context.Context, request *candyv1.SolveRequest,
+) (*candyv1.SolveResponse, error) {
 	limits, err := wire.LimitsOf(request.GetLimits())
 	if err != nil {
 		return nil, invalid(err)

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/auth"
-	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/logging"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 )
@@ -38,18 +37,10 @@ func (s *Server) SetTokens(tokens ...string) error {
 	return nil
 }
 
-func (s *Server) authenticate(ctx context.Context) (context.Context, error) {
-	id, err := s.checkToken(ctx)
-	if id != "" {
-		logging.AddFields(ctx, logging.Fields{"token_id", id})
-	}
-	return ctx, err
-}
-
-// checkToken returns the id of a call's token, or "" if the call needs none.
+// checkToken returns the id of a call's token, or "" if the server needs none.
 func (s *Server) checkToken(ctx context.Context) (id string, err error) {
 	tokens := s.tokens.Load()
-	if tokens == nil || isHealth(ctx) {
+	if tokens == nil {
 		return "", nil
 	}
 	given, err := auth.AuthFromMD(ctx, "bearer")

@@ -38,7 +38,8 @@ func (c *Console) Print(line string) {
 	fmt.Fprintln(c.out, escape.Text(line))
 }
 
-// Status is Print for a line that only a person who is watching needs. It does nothing unless the console is a terminal.
+// Status is Print for a line that only a person who is watching needs.
+// It does nothing unless the console is a terminal.
 func (c *Console) Status(line string) {
 	if c.terminal {
 		c.Print(line)

@@ -18,7 +18,8 @@ const (
 	// connectTimeout is how long to keep trying if no server has ever been reached.
 	// It is short, because the address or the certificates may be wrong.
 	connectTimeout = 3 * time.Second
-	// answerTimeout is how long to keep trying after that, while no answer comes. It is long enough for a restart.
+	// answerTimeout is how long to keep trying after that, while no answer comes.
+	// It is long enough for a restart.
 	answerTimeout = 20 * time.Second
 	healthTimeout = 2 * time.Second
 
@@ -95,7 +96,9 @@ func (c *Conn) healthy(ctx context.Context) bool {
 
 // tryOnce ends the attempt if the server stays silent. Keepalive does not
 // notice that silence when a proxy answers the pings.
-func (c *Conn) tryOnce(ctx context.Context, maxSilence time.Duration, try attempt) (retryable bool, err error) {
+func (c *Conn) tryOnce(
+	ctx context.Context, maxSilence time.Duration, try attempt,
+) (retryable bool, err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	silence := time.AfterFunc(maxSilence, func() { cancel(errSilent) })

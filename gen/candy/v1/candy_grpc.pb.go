@@ -33,7 +33,8 @@ const (
 // candy to each child left with an odd count.
 //
 // A server that is full or stopping answers UNAVAILABLE. Solving has no side
-// effects, so resend from the first unanswered request. No other status is
+// effects, so resend from the first unanswered request. A full server adds
+// google.rpc.RetryInfo: it is there, and worth waiting for. No other status is
 // worth a retry. A message past 4 MiB ends its call with RESOURCE_EXHAUSTED.
 type CandyServiceClient interface {
 	// Solve answers one case. It refuses a bad one with INVALID_ARGUMENT and two
@@ -92,7 +93,8 @@ type CandyService_SolveBatchClient = grpc.BidiStreamingClient[SolveBatchRequest,
 // candy to each child left with an odd count.
 //
 // A server that is full or stopping answers UNAVAILABLE. Solving has no side
-// effects, so resend from the first unanswered request. No other status is
+// effects, so resend from the first unanswered request. A full server adds
+// google.rpc.RetryInfo: it is there, and worth waiting for. No other status is
 // worth a retry. A message past 4 MiB ends its call with RESOURCE_EXHAUSTED.
 type CandyServiceServer interface {
 	// Solve answers one case. It refuses a bad one with INVALID_ARGUMENT and two

@@ -17,7 +17,7 @@ func TestTokensFollowTheirFile(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log bytes.Buffer
 		var given []string
-		set := func(tokens ...string) error {
+		set := func(tokens ...string) error { //nolint:unparam // followTokens needs this type.
 			given = append(given, strings.Join(tokens, "+"))
 			return nil
 		}

@@ -4,7 +4,8 @@
 // line, and the next seat goes to the caller who has gone longest without one. A caller who
 // keeps the server waiting loses its seat as soon as someone else needs it.
 //
-// The package knows no transport. The server tells it when a caller has stalled, and how to evict that caller.
+// The package knows no transport.
+// The server tells it when a caller has stalled, and how to evict that caller.
 package admission
 
 import (
