@@ -123,7 +123,7 @@ func (b *batch) sendResponses(ctx context.Context) error {
 		if j.err != nil {
 			return j.err
 		}
-		if err := b.stream.SendMsg(respond(b.call, j.response)); err != nil {
+		if err := b.stream.SendMsg(respond(b.stream.Context(), b.call, j.response)); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"io"
 	"slices"
@@ -256,5 +257,21 @@ func TestLargeRequestsAreSolvedAFewAtATime(t *testing.T) {
 			must(0, r.stream().Send(request))
 		}
 		r.wantRoom(r.rooms.Solving, 8, 3)
+	})
+}
+
+func TestACancelledStreamLeavesItsSeats(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		// The cancellation must meet a response on its way into gRPC's queue, which is rare.
+		for range 3000 {
+			ctx, cancel := context.WithCancel(t.Context())
+			stream := must(r.SolveBatch(ctx))
+			for range 8 {
+				must(0, stream.Send(sampleBatch))
+			}
+			must(stream.Recv())
+			cancel()
+		}
+		r.wantRoom(r.rooms.Streams, 0, 0)
 	})
 }

@@ -23,6 +23,7 @@ import (
 func TestAnIdleConnectionYieldsToANewOne(t *testing.T) {
 	with(t, Config{}, func(t *testing.T, r *rig) {
 		oldest := r.stream()
+		time.Sleep(time.Second)
 		for range 1030 {
 			defer must(r.listener.Dial()).Close()
 		}

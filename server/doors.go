@@ -24,9 +24,9 @@ func open(ctx context.Context, room *admission.Room, c *conn) (*admission.Call, 
 }
 
 // respond wraps a response, so that the call keeps its seat until the response has left the process.
-func respond(call *admission.Call, response []byte) *wire.Message {
+func respond(ctx context.Context, call *admission.Call, response []byte) *wire.Message {
 	call.Sending()
-	return wire.Tracked(response, call.Sent)
+	return wire.Tracked(ctx, response, call.Sent)
 }
 
 func (s *Server) unaryDoor(kind admission.Kind) unaryDoor {
@@ -44,7 +44,7 @@ func (s *Server) unaryDoor(kind admission.Kind) unaryDoor {
 		if err != nil {
 			return nil, err
 		}
-		return respond(call, response), nil
+		return respond(ctx, call, response), nil
 	}
 }
 
@@ -77,7 +77,7 @@ func (s seatedStream) SendMsg(m any) error {
 	if err != nil {
 		return err
 	}
-	return s.ServerStream.SendMsg(respond(s.call, response))
+	return s.ServerStream.SendMsg(respond(s.Context(), s.call, response))
 }
 
 // upload receives a message in a seat, and decodes it into m. A pending receive can hold 4 MiB

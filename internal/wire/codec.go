@@ -4,7 +4,9 @@
 package wire
 
 import (
+	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"google.golang.org/grpc/encoding"
@@ -32,10 +34,10 @@ func (m Message) Join() mem.Buffer {
 	return m.Data.MaterializeToBuffer(Buffers)
 }
 
-// Tracked returns a message to send. It calls freed when gRPC has written or dropped the message.
-// gRPC may not do so if the call or its connection is cut at that moment.
-func Tracked(data []byte, freed func()) *Message {
-	buffer := &trackedBuffer{SliceBuffer: data, freed: freed}
+// Tracked returns a message to send on the call that has ctx. It calls freed once, when gRPC has
+// written or dropped the message. That may not happen if the connection is cut.
+func Tracked(ctx context.Context, data []byte, freed func()) *Message {
+	buffer := &trackedBuffer{SliceBuffer: data, callErr: ctx.Err, freed: sync.OnceFunc(freed)}
 	buffer.Ref()
 	return &Message{Data: mem.BufferSlice{buffer}}
 }
@@ -43,14 +45,19 @@ func Tracked(data []byte, freed func()) *Message {
 type trackedBuffer struct {
 	mem.SliceBuffer
 	references atomic.Int32
+	queued     atomic.Bool
+	callErr    func() error
 	freed      func()
 }
 
 func (b *trackedBuffer) Ref() { b.references.Add(1) }
 
 func (b *trackedBuffer) Free() {
+	// The first Free comes when the message has been queued. If the call
+	// was cancelled by then, gRPC may drop the message without freeing it.
+	isFirst := !b.queued.Swap(true)
 	left := b.references.Add(-1)
-	if left == 0 {
+	if left == 0 || isFirst && b.callErr() != nil {
 		b.freed()
 	}
 }

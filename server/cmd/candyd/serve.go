@@ -33,6 +33,7 @@ func serve(ctx context.Context, o *options) error {
 	if err != nil {
 		return err
 	}
+	warnOfComments(logger, tokens)
 	srv, err := o.newServer(logger, tokens)
 	if err != nil {
 		return err
@@ -50,15 +51,17 @@ func serve(ctx context.Context, o *options) error {
 	if listeners.metrics != nil {
 		group.Go(func() error { return probes.Serve(listeners.metrics) })
 	}
+	serving, stopped := context.WithCancel(context.WithoutCancel(ctx))
 	if o.tokenFile != "" {
 		group.Go(func() error {
-			followTokens(ctx, o.tokenFile, tokens, srv.SetTokens, logger)
+			followTokens(serving, o.tokenFile, tokens, srv.SetTokens, logger)
 			return nil
 		})
 	}
 	<-ctx.Done()
 	stop() // A second signal ends the process at once.
-	o.shutDown(context.WithoutCancel(ctx), logger, srv)
+	o.shutDown(serving, logger, srv)
+	stopped()
 	_ = probes.Close()
 	if err := group.Wait(); !errors.Is(err, http.ErrServerClosed) {
 		return err
@@ -103,7 +106,7 @@ func (o *options) announce(ctx context.Context, logger *slog.Logger, l listeners
 }
 
 func (o *options) shutDown(ctx context.Context, logger *slog.Logger, srv *server.Server) {
-	logger.Info("stopping", "grace", o.grace, "drain_delay", o.drainDelay)
+	logger.Info("stopping", "grace", o.grace, "drain_delay", o.drainDelay.String())
 	// The process must exit within the grace, so some of it is kept for cutting off the last callers.
 	reserve := min(o.grace/5, time.Second/2)
 	ctx, cancel := context.WithTimeout(ctx, o.drainDelay+o.grace-reserve)

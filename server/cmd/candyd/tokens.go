@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/candyring/candyring/internal/settings"
@@ -35,11 +36,19 @@ func followTokens(
 			err = set(tokens...)
 			current = tokens
 			logger.Info("read new tokens", "tokens", len(tokens))
+			warnOfComments(logger, tokens)
 		}
 		if err != nil && !warned {
 			logger.Warn("keeping the previous tokens", "error", err)
 		}
 		warned = err != nil
 		lastRead = tokens
+	}
+}
+
+// warnOfComments exists because a label such as "# team a" would be a token that is easy to guess.
+func warnOfComments(logger *slog.Logger, tokens []string) {
+	if slices.ContainsFunc(tokens, func(token string) bool { return strings.HasPrefix(token, "#") }) {
+		logger.Warn("a line that starts with # is accepted as a token; the token file has no comments")
 	}
 }
