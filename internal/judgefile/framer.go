@@ -105,7 +105,9 @@ func (f *Framer) takeLines(c *Chunk) error {
 		if len(faulty) > 0 {
 			nextFaulty = faulty[0]
 		}
-		if i >= skimFrom && f.canSkim() {
+		// Skimming from each line of a blank stretch would search the rest of that stretch every time.
+		hasNumbers := c.bounds[i+1].number > c.bounds[i].number
+		if i >= skimFrom && hasNumbers && f.canSkim() {
 			end, admitted := f.skim(c, i, nextFaulty)
 			if admitted && end > i {
 				i = end
@@ -161,7 +163,9 @@ func (f *Framer) takeLine() error {
 	if f.strict != nil {
 		f.strict.checkLine(l)
 	}
-	if len(l.numbers) > 0 {
+	if len(l.numbers) > maxNumbers {
+		l.faulty = true // The fast lexers leave this limit to the general one.
+	} else if len(l.numbers) > 0 {
 		f.filler = 0
 		return f.takeNumbers()
 	}

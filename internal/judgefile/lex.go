@@ -17,6 +17,8 @@ import (
 const (
 	maxToken  = 64 // bytes
 	maxDigits = 18
+	// maxNumbers bounds the memory of one line's tokens. No case has half as many.
+	maxNumbers = 25_000
 )
 
 // A token is a number on a line.
@@ -66,6 +68,9 @@ func lex(tokens []token, raw []byte, number int) ([]token, *Error) {
 			value, fault := parseNumber(bare)
 			if fault != "" {
 				return tokens, at.errorf("%s %s", escape.Quote(bare), fault)
+			}
+			if len(tokens) == maxNumbers {
+				return tokens, at.errorf("the line is too long: it holds more than %d numbers", maxNumbers)
 			}
 			tokens = append(tokens, token{value, at.column, text, gap, quoted})
 		}
