@@ -128,11 +128,18 @@ linters:
           deny:
             - pkg: github.com/candyring/candyring/internal/wire$
             - pkg: github.com/candyring/candyring/internal/settings$
+        11-texts:
+          files:
+            - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
+            - "!**/client/internal/**"
+            - "!**/{client,server}/*.go"
+          deny:
+            - pkg: github.com/candyring/candyring/internal/judge$
         12-diagnose:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
             - "!**/client/internal/**"
-            - "!**/internal/{wire,settings}/*.go"
+            - "!**/internal/{wire,settings,judge}/*.go"
             - "!**/{client,server}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/internal/diagnose$
@@ -140,7 +147,7 @@ linters:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
             - "!**/client/internal/**"
-            - "!**/internal/{wire,settings,diagnose}/*.go"
+            - "!**/internal/{wire,settings,judge,diagnose}/*.go"
             - "!**/{client,server}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/internal/engine$
@@ -150,7 +157,7 @@ linters:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
             - "!**/client/internal/**"
-            - "!**/internal/{wire,settings,engine,diagnose,generate,trace}/*.go"
+            - "!**/internal/{wire,settings,judge,engine,diagnose,generate,trace}/*.go"
             - "!**/{client,server}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/internal/check$
@@ -159,7 +166,7 @@ linters:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
             - "!**/client/internal/**"
-            - "!**/internal/{wire,settings,engine,diagnose,generate,trace,check,mistake}/*.go"
+            - "!**/internal/{wire,settings,judge,engine,diagnose,generate,trace,check,mistake}/*.go"
             - "!**/{client,server}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/internal/judgefile$
@@ -168,7 +175,7 @@ linters:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
             - "!**/client/internal/**"
-            - "!**/internal/{wire,settings,engine,diagnose,generate,trace,check,mistake,judgefile,kernel}/*.go"
+            - "!**/internal/{wire,settings,judge,engine,diagnose,generate,trace,check,mistake,judgefile,kernel}/*.go"
             - "!**/{client,server}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/internal/candy$
@@ -184,6 +191,7 @@ linters:
             - "!**/{server/*.go,client/client.go,gen/candy/**,internal/wire/*.go,internal/remote/*.go}"
           deny:
             - pkg: google.golang.org
+            - pkg: connectrpc.com
             - pkg: github.com/candyring/candyring/gen
             - pkg: github.com/candyring/candyring/internal/wire
         admission-knows-no-transport:

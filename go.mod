@@ -3,6 +3,7 @@ module github.com/candyring/candyring
 go 1.26.0
 
 require (
+	connectrpc.com/connect v1.21.1
 	github.com/bodgit/sevenzip v1.6.5
 	github.com/google/go-cmp v0.7.0
 	github.com/grpc-ecosystem/go-grpc-middleware/providers/prometheus v1.1.1

@@ -1,4 +1,4 @@
-// Package client is the Go SDK for candyd.
+// Package client is the Go SDK for candyd. With [NewLocal], it needs no server.
 //
 // A [Client] spreads its work over all the servers that it is given. If a server fails,
 // the client resends what that server left unanswered. While a server says that it is full,
@@ -23,10 +23,10 @@ import (
 	"github.com/candyring/candyring/internal/candy"
 )
 
-// A Client calls one or more servers. It is safe for concurrent use.
+// A Client calls one or more servers, or solves in this process. It is safe for concurrent use.
 type Client struct {
-	conn *remote.Conn
-	life *lifetime // A pointer keeps Client comparable.
+	backend backend
+	life    *lifetime // A pointer keeps Client comparable.
 }
 
 // A lifetime tells a Client's streams that it has been closed.
@@ -85,15 +85,19 @@ func New(addrs []string, opts ...Option) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("client: %w", err)
 	}
-	c := &Client{conn: conn, life: new(lifetime)}
+	return newClient(servers{conn}), nil
+}
+
+func newClient(b backend) *Client {
+	c := &Client{backend: b, life: new(lifetime)}
 	c.life.closed, c.life.close = context.WithCancel(context.Background())
-	return c, nil
+	return c
 }
 
 // Close ends the client's calls and connections.
 func (c *Client) Close() error {
 	c.life.close()
-	return c.conn.Close()
+	return c.backend.Close()
 }
 
 // Solve answers one case. If the limits refuse it, the error is a *CaseError.
@@ -106,7 +110,7 @@ func (c *Client) Solve(ctx context.Context, counts []int, limits Limits) (Soluti
 	if fault != nil {
 		return Solution{}, caseError(fault)
 	}
-	s, err := c.conn.Solve(ctx, circle, rules)
+	s, err := c.backend.Solve(ctx, circle, rules)
 	return solution(s), err
 }
 

@@ -55,7 +55,15 @@ func connect(t *testing.T, addr string, options ...client.Option) *client.Client
 	return c
 }
 
-func TestSolveAllKeepsEachResultWithItsCase(t *testing.T) {
+// bothClients runs a test with a client of a server, and with a local one.
+func bothClients(t *testing.T, test func(*testing.T, *client.Client)) {
+	t.Run("remote", func(t *testing.T) { test(t, connect(t, addr)) })
+	t.Run("local", func(t *testing.T) { test(t, client.NewLocal()) })
+}
+
+func TestSolveAllKeepsEachResultWithItsCase(t *testing.T) { bothClients(t, keepsEachResultWithItsCase) }
+
+func keepsEachResultWithItsCase(t *testing.T, c *client.Client) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	circles := make([][]int, 60_000)
 	for i := range circles {
@@ -64,7 +72,7 @@ func TestSolveAllKeepsEachResultWithItsCase(t *testing.T) {
 			circles[i] = append(circles[i], 2*rng.IntN(20)+rng.IntN(30)/29)
 		}
 	}
-	results := must(connect(t, addr).SolveAll(t.Context(), circles, client.Extended))
+	results := must(c.SolveAll(t.Context(), circles, client.Extended))
 	for i, counts := range circles {
 		circle, fault := candy.Admit(nil, counts, candy.Extended)
 		if refused, ok := errors.AsType[*client.CaseError](results[i].Err); ok != (fault != nil) || ok && (refused.Child != fault.Child || int(refused.Reason) != int(fault.Reason)) {
@@ -78,8 +86,10 @@ func TestSolveAllKeepsEachResultWithItsCase(t *testing.T) {
 	}
 }
 
-func TestAStreamAnswersWithoutBeingFilled(t *testing.T) {
-	stream := connect(t, addr).Stream(t.Context(), client.StreamOptions{})
+func TestAStreamAnswersWithoutBeingFilled(t *testing.T) { bothClients(t, answersWithoutBeingFilled) }
+
+func answersWithoutBeingFilled(t *testing.T, c *client.Client) {
+	stream := c.Stream(t.Context(), client.StreamOptions{})
 	defer stream.Close()
 	for range 20 {
 		must(0, stream.Send([]int{2, 4, 2, 4}))
@@ -94,8 +104,10 @@ func TestAStreamAnswersWithoutBeingFilled(t *testing.T) {
 	}
 }
 
-func TestAStreamThatIsCutShortNeverEndsInEOF(t *testing.T) {
-	stream := connect(t, addr).Stream(t.Context(), client.StreamOptions{})
+func TestAStreamThatIsCutShortNeverEndsInEOF(t *testing.T) { bothClients(t, neverEndsInEOF) }
+
+func neverEndsInEOF(t *testing.T, c *client.Client) {
+	stream := c.Stream(t.Context(), client.StreamOptions{})
 	sent := make(chan error)
 	go func() {
 		defer stream.CloseSend()
@@ -119,13 +131,31 @@ func TestAStreamThatIsCutShortNeverEndsInEOF(t *testing.T) {
 	t.Errorf("got %v", err)
 }
 
-func TestClosingTheClientEndsItsStreams(t *testing.T) {
-	c := connect(t, addr)
-	stream := c.Stream(t.Context(), client.StreamOptions{})
-	defer stream.Close()
-	must(0, c.Close())
-	if _, err := stream.Recv(); !errors.Is(err, context.Canceled) || stream.Send([]int{2, 2, 4}) == nil {
-		t.Errorf("got %v", err)
+func TestClosingTheClientEndsItsCalls(t *testing.T) {
+	bothClients(t, func(t *testing.T, c *client.Client) {
+		if got := must(c.Solve(t.Context(), []int{2, 2, 4}, client.Judge)); got != (client.Solution{Gifts: 4, Rounds: 2, FinalCandies: 4}) {
+			t.Errorf("got %+v", got)
+		}
+		stream := c.Stream(t.Context(), client.StreamOptions{})
+		defer stream.Close()
+		must(0, c.Close())
+		if _, err := stream.Recv(); !errors.Is(err, context.Canceled) || stream.Send([]int{2, 2, 4}) == nil {
+			t.Errorf("got %v", err)
+		}
+		if _, err := c.Solve(t.Context(), []int{2, 2, 4}, client.Judge); err == nil {
+			t.Error("a closed client has answered")
+		}
+	})
+}
+
+func BenchmarkLocalSolve(b *testing.B) {
+	c := client.NewLocal()
+	for name, counts := range map[string][]int{"sample": {2, 2, 4}, "ten": {634, 18, 920, 456, 2, 788, 350, 102, 1000, 574}} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				must(c.Solve(b.Context(), counts, client.Judge))
+			}
+		})
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/candyring/candyring/client/internal/remote"
 	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/engine"
 )
 
 // gatherTime is how long a case waits for more cases to share its request.
@@ -27,7 +28,8 @@ type StreamOptions struct {
 // CloseSend from one goroutine and Recv from another: Send waits while too many
 // results are unreceived.
 type Stream struct {
-	solver    *remote.Solver
+	solver    engine.Solver
+	free      func()
 	limits    candy.Limits
 	giftsOnly bool
 	queue     chan *group // in order; its size bounds the memory
@@ -69,7 +71,7 @@ func (c *Client) Stream(ctx context.Context, options StreamOptions) *Stream {
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	unhook := context.AfterFunc(c.life.closed, func() { s.cancel(nil) })
 	context.AfterFunc(s.ctx, func() { unhook() })
-	s.solver = c.conn.NewSolver(ctx, limits)
+	s.solver, s.free = c.backend.solver(ctx, limits)
 	s.queue = make(chan *group, s.solver.Concurrency())
 	return s
 }
@@ -199,5 +201,5 @@ func (s *Stream) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.solving.Wait()
-	s.solver.Close()
+	s.free()
 }

@@ -5,28 +5,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/kernel"
 	"github.com/candyring/candyring/internal/wire"
 	"github.com/candyring/candyring/server/internal/admission"
 )
 
-// A request is small if it is within both of these limits. That is about 250 of the contest's cases.
-const (
-	smallBytes = 64 << 10
-	smallWork  = 16_000
-)
-
 // decoded is memory for the cases of one part. A part is decoded during its turn
 // at a worker, so the workers also bound this memory.
 var decoded = sync.Pool{New: func() any { return new(wire.Cases) }}
-
-func (s *Server) solverFor(work int) *engine.Local {
-	if work <= smallWork {
-		return s.express
-	}
-	return s.workers
-}
 
 // answer turns a SolveBatchRequest into its response.
 func (s *Server) answer(

@@ -17,7 +17,6 @@ import (
 type batch struct {
 	*Server
 	stream grpc.ServerStream
-	caller *admission.Caller
 	call   *admission.Call
 	evict  func()
 	jobs   chan *job
@@ -42,7 +41,6 @@ func (s *Server) solveBatch(c *conn, stream grpc.ServerStream, _ func(grpc.Serve
 	b := &batch{
 		Server: s,
 		stream: stream,
-		caller: c.caller,
 		call:   call,
 		evict:  func() { cancel(errIdleStream) },
 		jobs:   make(chan *job, s.rooms.Depth+1),
@@ -79,7 +77,7 @@ func (b *batch) takeRequests(ctx context.Context) error {
 		b.call.Received()
 		b.jobs <- j
 		answering.Go(func() {
-			j.response, j.err = b.answer(ctx, b.caller, request)
+			j.response, j.err = b.answer(ctx, b.call.Caller, request)
 			close(j.done)
 		})
 	}

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"google.golang.org/grpc"
@@ -40,12 +39,37 @@ func (s *Server) unaryDoor(kind admission.Kind) unaryDoor {
 		if err != nil {
 			return nil, err
 		}
-		response, err := proto.Marshal(reply.(proto.Message))
+		response, err := protobuf.encode(reply.(proto.Message))
 		if err != nil {
 			return nil, err
 		}
 		return respond(ctx, call, response), nil
 	}
+}
+
+// judgeDoor is for calls whose messages may stay large. So one seat covers a call from end to end.
+func (s *Server) judgeDoor(ctx context.Context, c *conn, receive decoder, handle unaryHandler) (any, error) {
+	call, err := open(ctx, s.rooms.Judge, c)
+	if err != nil {
+		return nil, err
+	}
+	defer call.Close()
+	var message wire.Message
+	if err := s.await(call.Stall, func() error { return receive(&message) }); err != nil {
+		return nil, err
+	}
+	request := message.Join()
+	// The decoded request shares this memory, and an embedder's interceptor may keep it.
+	if !s.grpc.hasExtraOptions {
+		defer request.Free()
+	}
+	response, err := s.work(ctx, call, request.Len(), func(ctx context.Context) ([]byte, error) {
+		return s.invoke(ctx, protobuf, request.ReadOnlyData(), handle)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return respond(ctx, call, response), nil
 }
 
 func (s *Server) streamDoor(kind admission.Kind) streamDoor {
@@ -73,7 +97,7 @@ func (s seatedStream) RecvMsg(m any) error {
 }
 
 func (s seatedStream) SendMsg(m any) error {
-	response, err := proto.Marshal(m.(proto.Message))
+	response, err := protobuf.encode(m.(proto.Message))
 	if err != nil {
 		return err
 	}
@@ -87,20 +111,29 @@ func (s *Server) upload(ctx context.Context, room *admission.Room, c *conn, rece
 	if err != nil {
 		return statusOf(err)
 	}
-	// A receive ends only when its call does, so it needs a goroutine of its own.
+	return s.await(seat.Stall, func() error {
+		defer seat.Leave()
+		var message wire.Message
+		if err := receive(&message); err != nil {
+			return err
+		}
+		seat.Stall(nil)
+		buffer := message.Join()
+		defer buffer.Free()
+		return s.decode(protobuf, buffer.ReadOnlyData(), m.(proto.Message))
+	})
+}
+
+// await stalls a seat and waits for receive, unless the seat is evicted or the server stops.
+// A receive ends only when its call does, so it needs a goroutine of its own.
+func (s *Server) await(stall func(evict func()), receive func() error) error {
 	results := make(chan error, 2)
-	seat.Stall(func() { results <- errSlowRequest })
+	stall(func() { results <- errSlowRequest })
 	s.running.Go(func() {
 		var err error
 		defer func() { results <- err }()
-		defer seat.Leave()
 		defer s.recoverTo(&err)
-		var message wire.Message
-		err = receive(&message)
-		seat.Stall(nil)
-		if err == nil {
-			err = s.decode(message, m.(proto.Message))
-		}
+		err = receive()
 	})
 	select {
 	case err := <-results:
@@ -113,18 +146,4 @@ func (s *Server) upload(ctx context.Context, room *admission.Room, c *conn, rece
 	case <-time.After(admission.UploadGrace):
 		return errStopping
 	}
-}
-
-func (s *Server) decode(message wire.Message, m proto.Message) error {
-	buffer := message.Join()
-	defer buffer.Free()
-	err := wire.Decode(buffer.ReadOnlyData(), m)
-	if tooMany, ok := errors.AsType[wire.TooManyChildrenError](err); ok {
-		s.metrics.refused.Add(1)
-		return refusal(tooMany.Fault)
-	}
-	if err != nil {
-		return invalid(err)
-	}
-	return nil
 }

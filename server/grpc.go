@@ -31,7 +31,8 @@ const (
 // is the only way to ask one caller to reconnect and go on pinging it. After gRPC's own
 // MaxConnectionAge the pings stop, and a frozen caller would stay for ever.
 type blueprint struct {
-	options []grpc.ServerOption
+	options         []grpc.ServerOption
+	hasExtraOptions bool
 	// The handlers of these services take the connection as their implementation.
 	services []*grpc.ServiceDesc
 	// catalogue serves nobody. It lists the services, for reflection and metrics.
@@ -69,7 +70,7 @@ func newBlueprint(tlsConfig *tls.Config, guards grpc.ServerOption, extra []grpc.
 	// Options that conflict panic here, and not at the first connection.
 	catalogue := grpc.NewServer(options...)
 	catalogue.Stop()
-	return &blueprint{options: options, catalogue: catalogue}
+	return &blueprint{options: options, hasExtraOptions: len(extra) > 0, catalogue: catalogue}
 }
 
 // Serve answers the connections that l accepts, and closes l. It returns nil

@@ -38,6 +38,7 @@ func must[T any](v T, err error) T {
 type rig struct {
 	*Server
 	candyv1.CandyServiceClient
+	candyv1.JudgeServiceClient
 	t        *testing.T
 	listener *bufconn.Listener
 	conn     *grpc.ClientConn
@@ -57,7 +58,8 @@ func start(t *testing.T, s *Server) *rig {
 			t.Errorf("Shutdown: %v", err)
 		}
 		synctest.Wait()
-		rooms := []*admission.Room{r.rooms.Connections, r.rooms.Streams, r.rooms.Requests, r.rooms.Solving, r.rooms.Others}
+		rooms := []*admission.Room{r.rooms.Connections, r.rooms.Streams, r.rooms.Requests, r.rooms.Solving, r.rooms.Others,
+			r.rooms.Judge, r.rooms.SmallBodies, r.rooms.LargeBodies, r.rooms.Judging, r.rooms.Diagnoses, r.rooms.Starts, r.rooms.Refusals}
 		for _, kind := range []admission.Kind{r.rooms.Solve, r.rooms.Health, r.rooms.Watch, r.rooms.Reflection} {
 			rooms = append(rooms, kind.Calls, kind.Uploads)
 		}
@@ -67,6 +69,7 @@ func start(t *testing.T, s *Server) *rig {
 	})
 	r.conn = r.dial()
 	r.CandyServiceClient = candyv1.NewCandyServiceClient(r.conn)
+	r.JudgeServiceClient = candyv1.NewJudgeServiceClient(r.conn)
 	return r
 }
 

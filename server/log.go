@@ -57,14 +57,13 @@ func (l *callLog) write(ctx context.Context, r *record, err error) {
 			attrs = append(attrs, slog.String(key, value))
 		}
 	}
-	add("protocol", "grpc")
+	protocol, address := origin(ctx)
+	add("protocol", protocol)
 	add("grpc.component", "server")
 	add("grpc.service", r.Service)
 	add("grpc.method", r.Method)
 	add("grpc.method_type", string(r.Typ))
-	if caller, ok := peer.FromContext(ctx); ok {
-		add("peer.address", caller.Addr.String())
-	}
+	add("peer.address", address)
 	add("grpc.start_time", r.start.Format(time.RFC3339))
 	if deadline, ok := ctx.Deadline(); ok {
 		add("grpc.request.deadline", deadline.Format(time.RFC3339))
@@ -97,6 +96,16 @@ func (l *callLog) level(r *record, err error) slog.Level {
 		}
 	}
 	return level
+}
+
+func origin(ctx context.Context) (protocol, address string) {
+	if x := exchangeOf(ctx); x != nil {
+		return "http", x.request.RemoteAddr
+	}
+	if caller, ok := peer.FromContext(ctx); ok {
+		address = caller.Addr.String()
+	}
+	return "grpc", address
 }
 
 func header(ctx context.Context, name string) string {

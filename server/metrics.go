@@ -28,7 +28,9 @@ func newMetrics(s *Server) *metrics {
 		calls: grpcprom.NewServerMetrics(
 			grpcprom.WithServerHandlingTimeHistogram(grpcprom.WithHistogramBuckets(buckets))),
 	}
-	queueDepth := func() int { return s.rooms.Solving.Waiting() + s.workers.Waiting() + s.express.Waiting() }
+	queueDepth := func() int {
+		return s.rooms.Solving.Waiting() + s.rooms.Judging.Waiting() + s.workers.Waiting() + s.express.Waiting()
+	}
 	inFlight := func() int { return wire.MaxMessage * (s.rooms.Streams.Taken() + s.rooms.Requests.Taken()) }
 	m.parts = []prometheus.Collector{
 		counter("candy_cases_solved_total", "Cases solved.", &m.solved),

@@ -1,5 +1,5 @@
-// Package server is candy.v1.CandyService, ready to embed: the worker pool,
-// health, reflection, logging, metrics, authentication and the caps that keep
+// Package server is the services of candy.v1 over gRPC and HTTP, ready to embed: the worker
+// pool, health, reflection, logging, metrics, authentication and the caps that keep
 // its memory bounded. The candyd command is this package with flags.
 package server
 
@@ -53,6 +53,7 @@ type Server struct {
 	express *engine.Local // for small requests, so that they never queue behind large ones
 
 	grpc       *blueprint
+	httpTLS    *tls.Config // nil for plain HTTP
 	health     *health.Server
 	log        callLog
 	tokens     atomic.Pointer[tokenSet] // nil if none is needed
@@ -94,6 +95,7 @@ func NewWithOptions(cfg Config, options ...grpc.ServerOption) (*Server, error) {
 		rooms:      admission.NewRooms(workers, cmp.Or(cfg.MaxStreams, defaultMaxStreams)),
 		workers:    engine.NewLocal(workers),
 		express:    engine.NewLocal(workers),
+		httpTLS:    offerHTTP(cfg.TLS),
 		health:     health.NewServer(),
 		log:        callLog{logger: cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))},
 		drainDelay: cfg.DrainDelay,

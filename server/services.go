@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"net"
+	"runtime"
 	"slices"
 
 	"google.golang.org/grpc"
@@ -29,10 +30,13 @@ func (s *Server) registerOwnServices() {
 	s.register(&candyv1.CandyService_ServiceDesc, candyService{s: s}, s.unaryDoor(s.rooms.Solve), s.solveBatch)
 	s.health.SetServingStatus(candyv1.CandyService_ServiceDesc.ServiceName, serving)
 
+	s.register(&candyv1.JudgeService_ServiceDesc, judgeService{s: s}, s.judgeDoor, nil)
+	s.health.SetServingStatus(candyv1.JudgeService_ServiceDesc.ServiceName, serving)
+
 	s.register(&grpc_health_v1.Health_ServiceDesc, healthService{s.health, s},
 		s.unaryDoor(s.rooms.Health), s.streamDoor(s.rooms.Watch))
 
-	options := reflection.ServerOptions{Services: s.grpc.catalogue}
+	options := reflection.ServerOptions{Services: s.grpc.catalogue, DescriptorResolver: commentedFiles{}}
 	door := s.streamDoor(s.rooms.Reflection)
 	s.register(&grpc_reflection_v1.ServerReflection_ServiceDesc, reflection.NewServerV1(options), nil, door)
 	s.register(&grpc_reflection_v1alpha.ServerReflection_ServiceDesc, reflection.NewServer(options), nil, door)
@@ -76,7 +80,7 @@ func (s *Server) register(generated *grpc.ServiceDesc, impl any, unary unaryDoor
 	for i, method := range generated.Streams {
 		handle := func(stream grpc.ServerStream) error { return method.Handler(impl, stream) }
 		desc.Streams[i].Handler = func(connection any, stream grpc.ServerStream) error {
-			return streaming(use(connection), stream, handle)
+			return streaming(use(connection.(*conn)), stream, handle)
 		}
 	}
 	s.grpc.services = append(s.grpc.services, &desc)
@@ -90,7 +94,8 @@ func (s *Server) unaryHandler(
 	return func(
 		connection any, ctx context.Context, receive decoder, intercept grpc.UnaryServerInterceptor,
 	) (reply any, err error) {
-		c := use(connection)
+		growStack()
+		c := use(connection.(*conn))
 		handle := func(ctx context.Context, decode decoder) (any, error) {
 			return method.Handler(impl, ctx, decode, intercept)
 		}
@@ -102,8 +107,16 @@ func (s *Server) unaryHandler(
 	}
 }
 
-func use(connection any) *conn {
-	c := connection.(*conn)
+// growStack grows a new goroutine's stack while it has few frames to copy.
+// Growing it later, in two steps, takes an eighth of a small call's time.
+//
+//go:noinline
+func growStack() {
+	var frame [10 << 10]byte
+	runtime.KeepAlive(&frame)
+}
+
+func use(c *conn) *conn {
 	c.used.Store(true)
 	return c
 }

@@ -14,6 +14,7 @@ import (
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/judgefile"
 	"github.com/candyring/candyring/internal/wire"
 	"github.com/candyring/candyring/server/internal/admission"
 )
@@ -25,6 +26,10 @@ var (
 	errStopping    = status.Error(codes.Unavailable, "the server is stopping; resend what is unanswered")
 	errSlowRequest = full("the request was slow to come while other callers waited; try again")
 	errIdleStream  = full("the stream was idle while the server was full; open another")
+	errBusy        = full("the server is busy with other large requests; try again")
+
+	errLargeRequest  = status.Error(codes.ResourceExhausted, "a request may be at most 4 MiB; send it in parts")
+	errLargeResponse = status.Error(codes.ResourceExhausted, "the response would pass 4 MiB; send fewer cases")
 )
 
 // full returns the status of a server that is there, and worth waiting for.
@@ -57,9 +62,20 @@ func refusal(fault *candy.Fault) error {
 		&errdetails.BadRequest{FieldViolations: []*errdetails.BadRequest_FieldViolation{violation}},
 		&errdetails.ErrorInfo{
 			Reason:   candyv1.Reason(fault.Reason).String(),
-			Domain:   "candy.v1",
+			Domain:   errorDomain,
 			Metadata: map[string]string{"child": strconv.Itoa(fault.Child)},
 		})
+}
+
+const errorDomain = "candy.v1"
+
+// malformed returns the status for a fault that ends an input.
+func malformed(fault *judgefile.Error) error {
+	return withDetails(codes.InvalidArgument, apiWords.Replace(fault.InWords()), &errdetails.ErrorInfo{
+		Reason:   "MALFORMED_INPUT",
+		Domain:   errorDomain,
+		Metadata: map[string]string{"line": strconv.Itoa(fault.Line), "column": strconv.Itoa(fault.Column)},
+	})
 }
 
 func withDetails(code codes.Code, message string, details ...protoadapt.MessageV1) error {

@@ -1,10 +1,11 @@
-"""Calls both RPCs of a candyd. docs/api.md shows how to generate the two modules that it imports."""
+"""Calls a candyd. docs/api.md shows how to generate the modules that it imports."""
 import sys
 from collections.abc import Iterator
 
 import grpc
 from candy.v1 import candy_pb2 as pb
 from candy.v1 import candy_pb2_grpc as rpc
+from candy.v1 import judge_pb2, judge_pb2_grpc
 
 
 def requests() -> Iterator[pb.SolveBatchRequest]:
@@ -22,6 +23,11 @@ def main(address: str) -> None:
         for response in service.SolveBatch(requests(), timeout=10):
             for result in response.results:
                 print(result.id, result.error.message if result.HasField("error") else result.solution.gifts)
+
+        judge = judge_pb2_grpc.JudgeServiceStub(channel)
+        answers = judge.SolveText(judge_pb2.SolveTextRequest(input="3\n2 2 4\n3\n2 3 4\n"), timeout=10)
+        fault = answers.faults[0]
+        print(answers.output.splitlines(), fault.line, fault.column, fault.message)
 
 
 if __name__ == "__main__":

@@ -72,6 +72,14 @@ func (b *Batch) Split(maxWork, maxCases int) []Part {
 	return parts
 }
 
+// Work returns the sum of Work over the circles.
+func (b *Batch) Work() (work int) {
+	for _, span := range b.Spans {
+		work += Work(int(span.Size))
+	}
+	return work
+}
+
 // countUpTo returns how many of the circles it takes to reach some Work.
 func countUpTo(spans []Span, work int) int {
 	for i, span := range spans {

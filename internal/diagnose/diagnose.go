@@ -20,9 +20,6 @@ const (
 	maxMistakes        = 2
 )
 
-// maxWork is a few seconds of playing, in children times rounds. After that a search gives up.
-const maxWork = 1_500_000_000
-
 // A Cause is the smallest set of mistakes that explains all of a contestant's results.
 type Cause struct {
 	// Mistakes has those of the algorithm first, and then the habits. It is empty if no cause was found.
@@ -53,11 +50,12 @@ func Find(ctx context.Context, dialect judgefile.Dialect, evidence []Evidence, p
 // A right program is, with an empty cause.
 func Explain(ctx context.Context, dialect judgefile.Dialect, evidence []Evidence, probe Probe) (Cause, bool) {
 	q := newInquiry(dialect, evidence)
-	q.widen(ctx)
+	q.budget.stop = ctx.Done()
+	q.widen()
 	if probe != nil {
 		q.probe(ctx, probe)
 	}
-	if ctx.Err() != nil || !q.isSingledOut() || !q.hasEnough(0) {
+	if !q.isSingledOut() || !q.hasEnough(0) || ctx.Err() != nil {
 		return Cause{}, false
 	}
 	if q.size > 0 && q.alwaysPrintsTheAnswer() {
@@ -77,7 +75,7 @@ type inquiry struct {
 	known    []*mistake.Mistake
 	evidence []Evidence
 	allCaps  []int
-	work     int
+	budget   budget
 	// fitting holds the hypotheses with size mistakes that fit all the evidence. None with fewer does.
 	fitting []hypothesis
 	size    int
@@ -104,14 +102,14 @@ func newInquiry(dialect judgefile.Dialect, evidence []Evidence) *inquiry {
 }
 
 // widen tries more and more mistakes at once, until some hypothesis fits.
-func (q *inquiry) widen(ctx context.Context) {
+func (q *inquiry) widen() {
 	for len(q.fitting) == 0 && q.size < maxMistakes {
 		q.size++
 		for _, style := range q.styles() {
 			q.fitting = append(q.fitting, q.withMistakes(style, q.known, q.size)...)
 		}
 		for _, e := range q.evidence {
-			q.keepFitting(ctx, e)
+			q.keepFitting(e)
 		}
 	}
 }
@@ -144,15 +142,15 @@ func (q *inquiry) withMistakes(h hypothesis, known []*mistake.Mistake, number in
 	return all
 }
 
-func (q *inquiry) keepFitting(ctx context.Context, e Evidence) {
+func (q *inquiry) keepFitting(e Evidence) {
 	var kept []hypothesis
 	for _, h := range q.fitting {
-		if ctx.Err() != nil || q.work > maxWork {
+		if h.fit(q.format, e, &q.budget) {
+			kept = append(kept, h)
+		}
+		if q.budget.isSpent() {
 			q.fitting = nil // A rival that has not been tried might fit too.
 			return
-		}
-		if h.fit(q.format, e, &q.work) {
-			kept = append(kept, h)
 		}
 	}
 	q.fitting = kept
@@ -195,7 +193,7 @@ func (q *inquiry) lacksWrongAnswers(spare int) bool {
 	for _, e := range q.evidence {
 		for _, circle := range e.Circles {
 			isKnown := slices.ContainsFunc(wrong, func(other []uint16) bool { return slices.Equal(circle, other) })
-			if len(wrong) == needed || e.Result.Reading.Right || isKnown {
+			if len(wrong) == needed || e.Result.Reading.Right || isKnown || q.budget.isStopped() {
 				continue
 			}
 			if isTelling(q.format, model, circle, endlessTells) {

@@ -56,8 +56,8 @@ func (h hypothesis) model() mistake.Program {
 }
 
 // fit reports whether the hypothesis could have given the evidence. It drops the caps that could not.
-// It adds the children times the rounds that it has played to work.
-func (h *hypothesis) fit(format *judgefile.Format, e Evidence, work *int) bool {
+// Its result means nothing once the budget is spent.
+func (h *hypothesis) fit(format *judgefile.Format, e Evidence, b *budget) bool {
 	if e.Circles == nil {
 		isRight := e.Result.Verdict == check.Accepted || e.Result.Answered() && e.Result.Reading.Right
 		return isRight && len(h.mistakes) == 0
@@ -65,7 +65,7 @@ func (h *hypothesis) fit(format *judgefile.Format, e Evidence, work *int) bool {
 	printed := slices.Collect(strings.Lines(e.Result.Reading.Answers))
 	fits := e.Result.Answered() && len(printed) == len(e.Circles)
 	for i, circle := range e.Circles {
-		solution, ending := h.model().Play(circle, func(*mistake.Game) { *work += len(circle) })
+		solution, ending := h.model().Play(circle, b.spend)
 		switch {
 		case ending == mistake.Undefined:
 			printedNoNumber := e.Result.Verdict == check.WrongAnswer && !e.Result.Answered()
@@ -77,7 +77,7 @@ func (h *hypothesis) fit(format *judgefile.Format, e Evidence, work *int) bool {
 		case !fits && e.Result.Answered() && !h.canBeUndefined():
 			return false
 		case fits && h.caps != nil:
-			fits = h.fitCaps(format, circle, printed[i])
+			fits = h.fitCaps(format, circle, printed[i], b)
 		case fits:
 			fits = string(format.AppendAnswer(nil, solution)) == printed[i]
 		}
@@ -94,13 +94,14 @@ func (h hypothesis) canBeUndefined() bool {
 var largestEqualCircle = make([]uint16, candy.Judge.MaxChildren)
 
 // fitCaps plays a circle once, and so learns the answer under every cap.
-func (h *hypothesis) fitCaps(format *judgefile.Format, circle []uint16, printed string) bool {
+func (h *hypothesis) fitCaps(format *judgefile.Format, circle []uint16, printed string, b *budget) bool {
 	program := h.program
 	program.Cap = h.caps[len(h.caps)-1]
 	var fitting []int
 	var answer []byte
 	rest := h.caps
 	end, _ := program.Play(circle, func(g *mistake.Game) {
+		b.spend(g)
 		if g.Rounds != rest[0] {
 			return
 		}
@@ -110,8 +111,14 @@ func (h *hypothesis) fitCaps(format *judgefile.Format, circle []uint16, printed 
 			fitting = append(fitting, g.Rounds)
 		}
 	})
+	// The game ended before the rest of the caps. They can be a megabyte, so hypotheses share them.
 	if string(format.AppendAnswer(nil, end)) == printed {
-		fitting = append(fitting, rest...) // The game ended before these caps.
+		tail := h.caps[len(h.caps)-len(rest)-len(fitting):]
+		if slices.Equal(fitting, tail[:len(fitting)]) {
+			fitting = tail
+		} else {
+			fitting = append(fitting, rest...)
+		}
 	}
 	if len(fitting) > 0 {
 		h.caps = fitting

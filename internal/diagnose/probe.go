@@ -67,8 +67,8 @@ func (q *inquiry) probe(ctx context.Context, run Probe) {
 		if q.answeredCases() == 0 {
 			return // It has failed even a circle that starts equal, so every further run would only cost time.
 		}
-		q.keepFitting(ctx, e)
-		q.widen(ctx)
+		q.keepFitting(e)
+		q.widen()
 	}
 }
 

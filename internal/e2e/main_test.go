@@ -86,12 +86,12 @@ func started(t testing.TB, cmd *exec.Cmd) *exec.Cmd {
 
 type daemon struct {
 	*exec.Cmd
-	addr, metrics string
+	addr, http, metrics string
 }
 
 // candyd starts a server on free ports, unless the arguments say otherwise.
 func candyd(t testing.TB, args ...string) daemon {
-	cmd := exec.Command("candyd", append([]string{"--listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"}, args...)...)
+	cmd := exec.Command("candyd", append([]string{"--listen", "127.0.0.1:0", "--http-listen", "127.0.0.1:0", "--metrics-listen", "127.0.0.1:0"}, args...)...)
 	log := bufio.NewReader(must(cmd.StderrPipe()))
 	started(t, cmd)
 	t.Cleanup(func() {
@@ -99,12 +99,12 @@ func candyd(t testing.TB, args ...string) daemon {
 		_ = cmd.Wait()
 	})
 	line, _ := log.ReadString('\n')
-	found := regexp.MustCompile(`address=(\S+).* metrics=(\S+)`).FindStringSubmatch(line)
+	found := regexp.MustCompile(`address=(\S+).* http=(\S+) metrics=(\S+)`).FindStringSubmatch(line)
 	if found == nil {
 		t.Fatalf("candyd said %q", line)
 	}
 	go io.Copy(io.Discard, log)
-	return daemon{cmd, found[1], found[2]}
+	return daemon{cmd, found[1], found[2], found[3]}
 }
 
 var portsTried atomic.Int32

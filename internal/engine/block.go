@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/judgefile"
@@ -46,6 +47,16 @@ type piece struct {
 type entry struct {
 	input int
 	event Event
+}
+
+// blocks saves a server from growing new blocks for each request.
+var blocks = sync.Pool{New: func() any { return new(block) }}
+
+// free gives the block's memory to a later job, and keeps nothing of this job alive.
+func (b *block) free() {
+	clear(b.pieces[:cap(b.pieces)])
+	clear(b.entries[:cap(b.entries)])
+	blocks.Put(b)
 }
 
 // reset empties the block and keeps its memory.

@@ -14,6 +14,9 @@ import (
 // cases: enough to fill the kernel's lanes, and little enough to stay in a core's cache.
 const defaultBlockSize = 384 << 10
 
+// minBlockSize is the least text that is worth a worker of its own.
+const minBlockSize = 32 << 10
+
 // An Input is a judge file.
 type Input struct {
 	Name string
@@ -46,8 +49,34 @@ type Job struct {
 	Print func(b []byte, input int, cases *Cases) []byte
 	// Progress, if set, is told how many more bytes were read. It must be safe for concurrent use.
 	Progress func(bytes int)
+	// Recover, if set, is deferred in each worker, so that it can turn a panic into an error.
+	Recover func(*error)
 
 	blockSize int // Tests set this to a small value.
+}
+
+// AnswerJob returns a job, with no inputs yet, whose Cases hold the judge's answer lines as their Text.
+func AnswerJob(dialect judgefile.Dialect, solver Solver) *Job {
+	return &Job{
+		Dialect:   dialect,
+		Solver:    solver,
+		GiftsOnly: dialect.Format.GiftsOnly,
+		Print: func(b []byte, _ int, cases *Cases) []byte {
+			return dialect.Format.AppendAnswers(b, cases.Solutions)
+		},
+	}
+}
+
+// chooseBlockSize makes the blocks smaller if there is too little text to give one to each worker.
+func (j *Job) chooseBlockSize() int {
+	var total int64
+	for _, input := range j.Inputs {
+		if input.Size == 0 {
+			return defaultBlockSize
+		}
+		total += input.Size
+	}
+	return int(min(max(total/int64(j.concurrency()), minBlockSize), defaultBlockSize))
 }
 
 // A Summary counts what a job found.
@@ -63,7 +92,7 @@ func (j *Job) Run(ctx context.Context, handle Handler) (Summary, error) {
 	workers, ctx := errgroup.WithContext(ctx)
 	r := &run{
 		job:      j,
-		source:   newSource(j, cmp.Or(j.blockSize, defaultBlockSize)),
+		source:   newSource(j, cmp.Or(j.blockSize, j.chooseBlockSize())),
 		framing:  &framing{job: j, input: -1},
 		delivery: &delivery{inputs: j.Inputs, handle: handle},
 		workers:  workers,

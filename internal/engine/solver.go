@@ -27,15 +27,15 @@ type Local struct {
 // NewLocal returns a solver with this many workers. It does not need to be closed.
 func NewLocal(workers int) *Local { return &Local{pool.New[kernel.Solver](workers)} }
 
-// maxTurnWork is the most work that one worker does for a batch, before the others help.
+// MaxTurnWork is the most work that one worker does for a batch, before the others help.
 // A block of the contest's cases is less than this, so it stays on the core that has read it.
-const maxTurnWork = 400_000
+const MaxTurnWork = 400_000
 
 // Solve implements Solver.
 func (l *Local) Solve(
 	ctx context.Context, batch *candy.Batch, giftsOnly bool, solutions []candy.Solution,
 ) error {
-	parts := batch.Split(maxTurnWork, batch.Len())
+	parts := batch.Split(MaxTurnWork, batch.Len())
 	return l.Each(ctx, len(parts), func(worker *kernel.Solver, i int) error {
 		part := &parts[i]
 		worker.Solve(&part.Batch, giftsOnly, solutions[part.From:part.To])

@@ -34,8 +34,12 @@ func (j *Job) concurrency() int {
 
 // work processes blocks until there are no more. If there is more text than
 // its first block, it starts another worker, which may start others in turn.
-func (r *run) work(ctx context.Context, othersToStart int) error {
-	b := new(block)
+func (r *run) work(ctx context.Context, othersToStart int) (err error) {
+	if r.job.Recover != nil {
+		defer r.job.Recover(&err)
+	}
+	b := blocks.Get().(*block)
+	defer b.free()
 	for {
 		more, err := r.source.plan(ctx, b)
 		if err != nil || len(b.pieces) == 0 {

@@ -23,6 +23,9 @@ const (
 	Mixed       Shape = "mixed"       // each of the other shapes in turn
 )
 
+// DefaultSeed applies wherever a user gives no seed.
+const DefaultSeed = 1
+
 // A Generator makes circles within some limits.
 type Generator struct {
 	limits candy.Limits

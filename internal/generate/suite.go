@@ -84,6 +84,22 @@ func longestGames(limits candy.Limits, n int) [][]uint16 {
 	return [][]uint16{steps.Circle(mostRounds), steps.Circle(mostGifts)}
 }
 
+// A File is the text of a test.
+type File struct{ Input, Answer []byte }
+
+// Files returns a suite as text. Its answers come from the literal simulator.
+func Files(dialect judgefile.Dialect, seed uint64) (files []File) {
+	format := dialect.Format
+	for _, circles := range Tests(format, Suite(dialect, seed)) {
+		file := File{Input: format.AppendFile(nil, circles...)}
+		for _, circle := range circles {
+			file.Answer = format.AppendAnswer(file.Answer, candy.Play(circle))
+		}
+		files = append(files, file)
+	}
+	return files
+}
+
 // Tests divides a suite's circles among input files. The sample has a file of its own.
 func Tests(format *judgefile.Format, suite [][]uint16) [][][]uint16 {
 	tests := [][][]uint16{suite[:1]}

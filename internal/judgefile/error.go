@@ -11,6 +11,11 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%d:%d: %s", e.Line, e.Column, e.Text) }
 
+// InWords is Error for a message that has no file's name before it.
+func (e *Error) InWords() string {
+	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Text)
+}
+
 // A position is a line and a column, as in an Error.
 type position struct{ line, column int }
 

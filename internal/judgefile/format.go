@@ -70,6 +70,9 @@ func Lookup(name string) *Format {
 
 func (f *Format) String() string { return f.Name }
 
+// Flag is how a user of the command line asks for the format. Messages use it in their hints.
+func (f *Format) Flag() string { return "--input-format " + f.Name }
+
 // A Dialect is a format together with the limits that the user chose for it.
 type Dialect struct {
 	Format *Format
@@ -79,12 +82,41 @@ type Dialect struct {
 // Dialect returns the format with its default limits.
 func (f *Format) Dialect() Dialect { return Dialect{Format: f, Limits: f.Limits} }
 
+// The names of the limits that a user can choose.
+const (
+	JudgeLimits    = "judge"
+	ExtendedLimits = "extended"
+)
+
+// LimitsNames lists them.
+var LimitsNames = []string{JudgeLimits, ExtendedLimits}
+
+// DialectNamed returns the format with the limits of this name, or with its default limits for "".
+func (f *Format) DialectNamed(limits string) Dialect {
+	dialect := f.Dialect()
+	switch limits {
+	case JudgeLimits:
+		dialect.Limits = candy.Judge
+	case ExtendedLimits:
+		dialect.Limits = candy.Extended
+	}
+	return dialect
+}
+
+// FormatNames returns the name of each format.
+func FormatNames() (names []string) {
+	for _, format := range Formats {
+		names = append(names, format.Name)
+	}
+	return names
+}
+
 // formatFlags names the formats that match, for a hint in a message.
 func formatFlags(matches func(*Format) bool) string {
 	var flags []string
 	for _, format := range Formats {
 		if matches(format) {
-			flags = append(flags, "--input-format "+format.Name)
+			flags = append(flags, format.Flag())
 		}
 	}
 	return strings.Join(flags, " or ")

@@ -5,6 +5,9 @@ import (
 	"github.com/candyring/candyring/internal/decimal"
 )
 
+// RefusedLine stands among the answers for a case that was refused.
+const RefusedLine = "error\n"
+
 // AppendFile appends a whole input file in canonical form.
 func (f *Format) AppendFile(b []byte, circles ...[]uint16) []byte {
 	b = f.AppendStart(b, len(circles))

@@ -70,8 +70,12 @@ type Game struct {
 	program Program
 	counted int
 	// fixed is what the last child receives half of, if the circle is not closed as it should be.
-	fixed int
+	fixed     int
+	abandoned bool
 }
+
+// Abandon lets a watcher end the game after this round. What Play then returns means nothing.
+func (g *Game) Abandon() { g.abandoned = true }
 
 // Solution returns what the program would print if it stopped now.
 func (g *Game) Solution() candy.Solution {
@@ -104,7 +108,7 @@ func (p Program) Play(circle []uint16, watch func(*Game)) (candy.Solution, Endin
 	// Brent's method finds a cycle: the counts return to those of the last round that was a power of two.
 	var saved []int
 	isOver := !p.RoundFirst && g.seemsEqual()
-	for !isOver && (p.Cap == 0 || g.Rounds < p.Cap) {
+	for !isOver && !g.abandoned && (p.Cap == 0 || g.Rounds < p.Cap) {
 		if p.Cap == 0 && (g.Rounds == maxRounds || slices.Equal(saved, g.Held)) {
 			return candy.Solution{}, Endless
 		}

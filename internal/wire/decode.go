@@ -9,7 +9,7 @@ import (
 	"github.com/candyring/candyring/internal/candy"
 )
 
-// maxQuery is the most bytes in a request to health or reflection.
+// maxQuery is the most bytes in a request that holds no cases.
 // A health watch keeps its request, and reflection copies it into the reply.
 const maxQuery = 1 << 10
 
@@ -19,14 +19,26 @@ type TooManyChildrenError struct{ Fault *candy.Fault }
 func (e TooManyChildrenError) Error() string { return e.Fault.Message(ExtendedName) }
 
 // Decode is proto.Unmarshal for the request of any method but SolveBatch.
-// Its errors are the caller's fault.
+// Its errors are the caller's fault. b must not change for as long as m is in use.
 func Decode(b []byte, m proto.Message) (err error) {
-	if request, ok := m.(*candyv1.SolveRequest); ok {
+	switch request := m.(type) {
+	case *candyv1.SolveRequest:
 		request.Candies, request.Limits, err = decodeCircle(b)
 		return err
+	case *candyv1.TraceRequest:
+		request.Candies, request.Limits, err = decodeCircle(b)
+		return err
+	case *candyv1.SolveTextRequest:
+		return decodeSolveText(b, request)
+	case *candyv1.CheckRequest:
+		err = checkAttempts(b)
+	default:
+		if len(b) > maxQuery {
+			err = fmt.Errorf("this request may be at most %d bytes", maxQuery)
+		}
 	}
-	if len(b) > maxQuery {
-		return fmt.Errorf("this request may be at most %d bytes", maxQuery)
+	if err != nil {
+		return err
 	}
 	return proto.Unmarshal(b, m)
 }

@@ -11,7 +11,7 @@ const (
 	delimited = uint64(protowire.BytesType)
 )
 
-// The tags of candy.proto, by message and field.
+// The tags of the API, by message and field. A TraceRequest has those of a SolveRequest.
 const (
 	solveCandies = 1<<3 | delimited
 	solveLimits  = 2<<3 | varint
@@ -32,6 +32,14 @@ const (
 	errorReason    = 1<<3 | varint
 	errorChild     = 2<<3 | varint
 	errorMessage   = 3<<3 | delimited
+
+	textInput     = 1<<3 | delimited
+	textFormat    = 2<<3 | varint
+	textLimits    = 3<<3 | varint
+	checkAttempt  = 1<<3 | delimited
+	attemptID     = 1<<3 | delimited
+	attemptInput  = 2<<3 | delimited
+	attemptOutput = 3<<3 | delimited
 )
 
 // unpacked is the tag of one element of a packed field, sent on its own.

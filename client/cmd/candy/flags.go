@@ -10,39 +10,28 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/ianaindex"
 
-	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/judgefile"
 	"github.com/candyring/candyring/internal/settings"
 )
 
-// limitsFlag adds --limits, and returns a function that gives its value.
-func limitsFlag(cmd *cobra.Command) func() candy.Limits {
+// limitsFlag adds --limits, and returns a function that gives its value, or "" if it was not given.
+func limitsFlag(cmd *cobra.Command) func() string {
 	var name string
-	settings.Choice(cmd, &name, "limits", "cases to admit", "judge", "extended")
-	return func() candy.Limits {
-		if name == "extended" {
-			return candy.Extended
+	settings.Choice(cmd, &name, "limits", "cases to admit", judgefile.LimitsNames...)
+	return func() string {
+		if !cmd.Flags().Changed("limits") {
+			return ""
 		}
-		return candy.Judge
+		return name
 	}
 }
 
 // dialectFlags adds --input-format and --limits, and returns a function that gives their value.
 func dialectFlags(cmd *cobra.Command) func() judgefile.Dialect {
-	var names []string
-	for _, format := range judgefile.Formats {
-		names = append(names, format.Name)
-	}
 	var name string
-	settings.Choice(cmd, &name, "input-format", "layout of the cases", names...)
+	settings.Choice(cmd, &name, "input-format", "layout of the cases", judgefile.FormatNames()...)
 	limits := limitsFlag(cmd)
-	return func() judgefile.Dialect {
-		dialect := judgefile.Lookup(name).Dialect()
-		if cmd.Flags().Changed("limits") {
-			dialect.Limits = limits()
-		}
-		return dialect
-	}
+	return func() judgefile.Dialect { return judgefile.Lookup(name).DialectNamed(limits()) }
 }
 
 // A nameEncoding is the value of --name-encoding.

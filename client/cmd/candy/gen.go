@@ -35,7 +35,7 @@ the corners of the limits, the longest games, and a case against every known mis
 	output := outputFlag(cmd)
 	var cases gen.Cases
 	flags.IntVar(&cases.Count, "cases", 1, "how many cases to write")
-	flags.Uint64Var(&cases.Seed, "seed", 1, "the seed that decides the cases")
+	flags.Uint64Var(&cases.Seed, "seed", generate.DefaultSeed, "the seed that decides the cases")
 	children := flags.String("children", "3..99", "N, or a `range` of N")
 	settings.Choice(cmd, &cases.Shape, "shape", "kind of circle",
 		generate.Random, generate.Step, generate.Alternating, generate.NearEqual, generate.Mixed)

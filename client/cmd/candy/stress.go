@@ -13,6 +13,7 @@ import (
 	"github.com/candyring/candyring/client/internal/grade"
 	"github.com/candyring/candyring/client/internal/roster"
 	"github.com/candyring/candyring/client/internal/stress"
+	"github.com/candyring/candyring/internal/generate"
 )
 
 func stressCommand(con *console.Console) (*cobra.Command, action) {
@@ -34,7 +35,7 @@ random ones. Shrink the first that it fails, and name the likely cause if it is 
 	sources := newSourceFlags(cmd, "build and test the program in this `file`")
 	commands := cmd.Flags().StringArray("run", nil, "test the program that this `CMD` starts")
 	cmd.Flags().IntVar(&search.Cases, "cases", 2000, "how many cases to try")
-	cmd.Flags().Uint64Var(&search.Seed, "seed", 1, "the seed that decides the random cases")
+	cmd.Flags().Uint64Var(&search.Seed, "seed", generate.DefaultSeed, "the seed that decides the random cases")
 	cmd.MarkFlagsOneRequired("source", "run")
 
 	return cmd, func(ctx context.Context, _ []string) (code exitCode, err error) {

@@ -24,7 +24,7 @@ Give the counts alone, without N. As svg, the game is a heat map of children by 
 		Args: cobra.MinimumNArgs(1),
 	}
 	limits := limitsFlag(cmd)
-	format := formatFlag(cmd, "text", "svg")
+	format := formatFlag(cmd, "text", "svg", "json")
 	output := outputFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "show every round of a long game")
 
@@ -33,7 +33,7 @@ Give the counts alone, without N. As svg, the game is a heat map of children by 
 		if misspelled != nil {
 			return 0, usageError(misspelled.Text)
 		}
-		circle, fault := candy.Admit(nil, counts, limits())
+		circle, fault := candy.Admit(nil, counts, judgefile.Formats[0].DialectNamed(limits()).Limits)
 		if fault != nil {
 			message := fault.Message(judgefile.ExtendedName)
 			if len(counts) > 1 && counts[0] == int64(len(counts)-1) {
@@ -43,8 +43,11 @@ Give the counts alone, without N. As svg, the game is a heat map of children by 
 			return exitFinding, nil
 		}
 		return withOutput(ctx, *output, func(out *outfile.File) (exitCode, error) {
-			if *format == "svg" {
+			switch *format {
+			case "svg":
 				return exitOK, traceview.SVG(ctx, out, circle)
+			case "json":
+				return exitOK, traceview.JSON(ctx, out, circle)
 			}
 			return exitOK, traceview.Table(ctx, out, circle, *all)
 		})

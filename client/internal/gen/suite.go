@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"github.com/candyring/candyring/client/internal/outfile"
-	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/generate"
 	"github.com/candyring/candyring/internal/judgefile"
 )
@@ -39,20 +38,12 @@ func (l Layout) names(test int) (input, answer string) {
 func WriteSuite(
 	ctx context.Context, dir string, layout Layout, dialect judgefile.Dialect, seed uint64,
 ) (int, error) {
-	format := dialect.Format
-	tests := generate.Tests(format, generate.Suite(dialect, seed))
+	tests := generate.Files(dialect, seed)
 	files := map[string][]byte{}
-	for i, circles := range tests {
-		var answers []byte
-		for _, circle := range circles {
-			answers = format.AppendAnswer(answers, candy.Play(circle))
-		}
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
+	for i, test := range tests {
 		inputName, answerName := layout.names(i + 1)
-		files[inputName] = format.AppendFile(nil, circles...)
-		files[answerName] = answers
+		files[inputName] = test.Input
+		files[answerName] = test.Answer
 	}
 	return len(tests), outfile.AddAll(ctx, dir, files)
 }

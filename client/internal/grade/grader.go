@@ -38,16 +38,9 @@ type testConsumer interface {
 // readTests solves every test, and gives it to the consumer. It returns an empty gradebook,
 // and the circles of each test for diagnosis. Those are nil if they are too many, or not needed.
 func (g *Grader) readTests(ctx context.Context, consumer testConsumer) (*Gradebook, [][][]uint16, error) {
-	job := engine.Job{
-		Inputs:    testset.Inputs(g.Tests),
-		Dialect:   g.Dialect,
-		Solver:    g.Solver,
-		GiftsOnly: g.Dialect.Format.GiftsOnly,
-		Progress:  g.Console.Advance,
-		Print: func(b []byte, _ int, cases *engine.Cases) []byte {
-			return g.Dialect.Format.AppendAnswers(b, cases.Solutions)
-		},
-	}
+	job := engine.AnswerJob(g.Dialect, g.Solver)
+	job.Inputs = testset.Inputs(g.Tests)
+	job.Progress = g.Console.Advance
 	reader := &testReader{grader: g, consumer: consumer, circles: make([][][]uint16, len(g.Tests))}
 	summary, err := job.Run(ctx, reader.handle)
 	if err != nil {
@@ -73,12 +66,7 @@ func (r *testReader) handle(test int, event engine.Event) error {
 	name := r.grader.Tests[test].Input.Name
 	switch event := event.(type) {
 	case *engine.Cases:
-		for i := range event.Len() {
-			kept := r.store.Add(event.Circle(i))
-			if !kept {
-				break
-			}
-		}
+		r.store.Add(event)
 		return r.consumer.addCases(test, event)
 	case engine.Note:
 		r.grader.Console.Event(name, event)

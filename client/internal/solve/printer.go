@@ -50,7 +50,9 @@ func (t Text) appendCases(b []byte, file string, cases *engine.Cases) []byte {
 	return b
 }
 
-func (t Text) refused(file string, _ engine.Refused) string { return t.prefix(file) + "error\n" }
+func (t Text) refused(file string, _ engine.Refused) string {
+	return t.prefix(file) + judgefile.RefusedLine
+}
 
 // JSON prints one object on each line.
 type JSON struct{}
@@ -73,7 +75,7 @@ func (JSON) appendCases(b []byte, file string, cases *engine.Cases) []byte {
 
 func (JSON) refused(file string, refused engine.Refused) string {
 	return fmt.Sprintf(`{"file":%s,"case":%d,"error":%s}`+"\n",
-		jsonString(file), refused.Number, jsonString(reason(refused)))
+		jsonString(file), refused.Number, jsonString(refused.Faults[0].InWords()))
 }
 
 func jsonString(s string) string {
@@ -102,16 +104,11 @@ func (CSV) appendCases(b []byte, file string, cases *engine.Cases) []byte {
 }
 
 func (CSV) refused(file string, refused engine.Refused) string {
-	return fmt.Sprintf("%s,%d,,,,%s\n", csvCell(file), refused.Number, csvCell(reason(refused)))
+	return fmt.Sprintf("%s,%d,,,,%s\n", csvCell(file), refused.Number, csvCell(refused.Faults[0].InWords()))
 }
 
 func csvCell(s string) string {
 	var line strings.Builder
 	_ = csv.NewWriter(&line).WriteAll([][]string{{escape.Cell(s)}}) // Writing to memory cannot fail.
 	return strings.TrimSuffix(line.String(), "\n")
-}
-
-func reason(refused engine.Refused) string {
-	fault := refused.Faults[0]
-	return fmt.Sprintf("line %d, column %d: %s", fault.Line, fault.Column, fault.Text)
 }

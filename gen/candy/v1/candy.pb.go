@@ -21,13 +21,16 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Limits says which cases are admitted. Counts must be even under all of them.
+// Limits says which cases are admitted. Counts must be even, except in
+// FORMAT_CANDY_WAR.
 type Limits int32
 
 const (
-	// The same as LIMITS_JUDGE.
+	// The same as LIMITS_JUDGE, except that an input in FORMAT_SHARING is held to
+	// LIMITS_EXTENDED.
 	Limits_LIMITS_UNSPECIFIED Limits = 0
-	// The contest's: 3 to 99 children, counts from 2 to 1,000.
+	// The contest's: 3 to 99 children, counts from 2 to 1,000. In
+	// FORMAT_CANDY_WAR: 1 to 10 children, counts from 1 to 30.
 	Limits_LIMITS_JUDGE Limits = 1
 	// 1 to 10,000 children, counts from 0 to 65,534.
 	Limits_LIMITS_EXTENDED Limits = 2
@@ -134,7 +137,7 @@ func (Reason) EnumDescriptor() ([]byte, []int) {
 // SolveRequest is one case.
 type SolveRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Each child's count, in order round the circle. N is their number.
+	// Each child's count, in order round the circle, with no N before them.
 	Candies []int32 `protobuf:"varint,1,rep,packed,name=candies,proto3" json:"candies,omitempty"`
 	// The limits that the case is held to.
 	Limits        Limits `protobuf:"varint,2,opt,name=limits,proto3,enum=candy.v1.Limits" json:"limits,omitempty"`
@@ -413,7 +416,7 @@ type Case struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Returned in the result. At most 64 bytes; it may be empty or repeated.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// Each child's count, in order round the circle. N is their number.
+	// Each child's count, in order round the circle, with no N before them.
 	Candies       []int32 `protobuf:"varint,2,rep,packed,name=candies,proto3" json:"candies,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

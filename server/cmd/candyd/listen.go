@@ -11,11 +11,14 @@ import (
 )
 
 // listeners holds nil for each address that was not given.
-type listeners struct{ grpc, metrics net.Listener }
+type listeners struct{ grpc, http, metrics net.Listener }
 
 // openListeners returns what it has opened, also with an error.
 func (o *options) openListeners() (l listeners, err error) {
 	l.grpc, err = listen(o.listen)
+	if err == nil && o.httpListen != "" {
+		l.http, err = listen(o.httpListen)
+	}
 	if err == nil && o.metricsListen != "" {
 		l.metrics, err = listen(o.metricsListen)
 	}
@@ -23,7 +26,7 @@ func (o *options) openListeners() (l listeners, err error) {
 }
 
 func (l listeners) close() {
-	for _, listener := range []net.Listener{l.grpc, l.metrics} {
+	for _, listener := range []net.Listener{l.grpc, l.http, l.metrics} {
 		if listener != nil {
 			_ = listener.Close()
 		}

@@ -1,4 +1,4 @@
-// Candyd serves candy.v1.CandyService over gRPC.
+// Candyd serves the API of candy.v1 over gRPC and HTTP.
 package main
 
 import (
@@ -31,12 +31,14 @@ func run() int {
 	exitCode := exitUsage // applies if the command fails
 	cmd := &cobra.Command{
 		Use:   "candyd",
-		Short: `Serve "Dividing candy" over gRPC`,
-		Long: `candyd serves candy.v1.CandyService, with health and reflection, until SIGTERM or Ctrl-C.
+		Short: `Serve "Dividing candy" over gRPC and HTTP`,
+		Long: `candyd serves candy.v1.CandyService and candy.v1.JudgeService, with health and reflection,
+until SIGTERM or Ctrl-C.
 
 Each flag can also be set as a variable: CANDYD_LISTEN, CANDYD_MAX_STREAMS and so on.
 CANDYD_TOKEN holds a token itself. A flag beats its variable.`,
 		Example: `  candyd
+  candyd --http-listen 127.0.0.1:8080
   candyd --listen :50051 --tls-cert server.crt --tls-key server.key --token-file token
   candyd --listen unix:/run/candy.sock --metrics-listen 127.0.0.1:9090`,
 		Version:       version.String(),
@@ -66,7 +68,8 @@ CANDYD_TOKEN holds a token itself. A flag beats its variable.`,
 }
 
 type options struct {
-	listen, metricsListen        string
+	listen                       string
+	httpListen, metricsListen    string
 	workers, maxStreams          int
 	grace, drainDelay            time.Duration
 	tokenFile                    string
@@ -79,6 +82,8 @@ func (o *options) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&o.listen, "listen", "127.0.0.1:50051",
 		"serve on this `address`: host:port or unix:PATH")
+	flags.StringVar(&o.httpListen, "http-listen", "",
+		"also serve POST /solve, and the unary calls as JSON, on this `address`")
 	flags.IntVar(&o.workers, "workers", runtime.GOMAXPROCS(0), "size of the worker pool")
 	flags.IntVar(&o.maxStreams, "max-streams", 64, "batch streams that may be open at once")
 	flags.DurationVar(&o.grace, "grace", 10*time.Second, "time allowed for stopping")
@@ -114,13 +119,12 @@ func (o *options) check() error {
 	case o.tlsClientCA != "" && o.tlsCert == "":
 		return errors.New("--tls-client-ca needs --tls-cert and --tls-key")
 	}
-	if _, _, err := address.Split(o.listen); err != nil {
-		return err
+	_, _, err := address.Split(o.listen)
+	for _, optional := range []string{o.httpListen, o.metricsListen} {
+		if err == nil && optional != "" {
+			_, _, err = address.Split(optional)
+		}
 	}
-	if o.metricsListen == "" {
-		return nil
-	}
-	_, _, err := address.Split(o.metricsListen)
 	return err
 }
 

@@ -48,6 +48,9 @@ func serve(ctx context.Context, o *options) error {
 	group, ctx := errgroup.WithContext(ctx)
 	probes := probeServer(ctx)
 	group.Go(func() error { return srv.Serve(listeners.grpc) })
+	if listeners.http != nil {
+		group.Go(func() error { return srv.ServeHTTPListener(listeners.http) })
+	}
 	if listeners.metrics != nil {
 		group.Go(func() error { return probes.Serve(listeners.metrics) })
 	}
@@ -95,12 +98,17 @@ func (o *options) announce(ctx context.Context, logger *slog.Logger, l listeners
 		slog.String("kernel", kernel.Name()),
 		slog.Int("workers", o.workers),
 	}
+	isLocal := address.Local(addr)
+	if l.http != nil {
+		started = append(started, slog.String("http", addressOf(l.http)))
+		isLocal = isLocal && address.Local(addressOf(l.http))
+	}
 	if l.metrics != nil {
 		started = append(started, slog.String("metrics", addressOf(l.metrics)))
 	}
 	logger.LogAttrs(ctx, slog.LevelInfo, "listening", started...)
 	o.suggest(ctx, logger, l.grpc.Addr(), hasToken)
-	if !address.Local(addr) && !hasToken && o.tlsClientCA == "" {
+	if !isLocal && !hasToken && o.tlsClientCA == "" {
 		logger.Warn("listening beyond loopback with no authentication; see --token-file and --tls-client-ca")
 	}
 }

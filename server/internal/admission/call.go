@@ -8,7 +8,7 @@ import (
 // A Call keeps a call's seats until its responses have left the process. That can be long
 // after its handler has returned, because a transport keeps what the caller does not read.
 type Call struct {
-	caller *Caller
+	Caller *Caller
 
 	mu        sync.Mutex
 	seats     []*Seat // the call's own, and one for each request beyond the first
@@ -27,7 +27,12 @@ func (r *Room) Open(ctx context.Context, caller *Caller) (*Call, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Call{caller: caller, seats: []*Seat{seat}, changed: make(chan struct{}, 1)}, nil
+	return &Call{Caller: caller, seats: []*Seat{seat}, changed: make(chan struct{}, 1)}, nil
+}
+
+// Stall is Seat.Stall for a call that has no unread response.
+func (c *Call) Stall(evict func()) {
+	c.update(func() { c.evictIdle = evict })
 }
 
 // Reserve waits until a stream may receive another request. A stream may always have one, so others
@@ -37,7 +42,7 @@ func (c *Call) Reserve(ctx context.Context, further *Room, depth int, evictIdle 
 	for {
 		var seat *Seat
 		if held := c.held(); held > 0 && held < depth {
-			seat, _ = further.Enter(ctx, c.caller)
+			seat, _ = further.Enter(ctx, c.Caller)
 		}
 		reserved := false
 		c.update(func() {
@@ -97,7 +102,7 @@ func (c *Call) Close() {
 	c.update(func() {
 		c.closed = true
 		if c.unread > 0 {
-			c.unwatch = context.AfterFunc(c.caller.Gone, func() { c.update(func() {}) })
+			c.unwatch = context.AfterFunc(c.Caller.Gone, func() { c.update(func() {}) })
 		}
 	})
 }
@@ -118,7 +123,7 @@ func (c *Call) update(change func()) {
 	var evict func()
 	if c.unread > 0 {
 		// Any gentler way would have to wait behind the unread responses.
-		evict = c.caller.Disconnect
+		evict = c.Caller.Disconnect
 	} else if c.working == 0 {
 		evict = c.evictIdle
 	}
@@ -131,7 +136,7 @@ func (c *Call) needed() int {
 	switch {
 	case !c.closed:
 		return max(1, c.receiving+c.working+c.unread)
-	case c.caller.Gone.Err() == nil:
+	case c.Caller.Gone.Err() == nil:
 		return c.unread
 	}
 	return 0

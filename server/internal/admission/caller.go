@@ -33,14 +33,23 @@ func (r *Room) Connect(ctx context.Context, hangUp func()) (*Caller, error) {
 	if err != nil {
 		return nil, err
 	}
+	caller := NewCaller(func() {
+		hangUp()
+		own.Leave()
+	})
+	caller.own = own
+	own.Stall(caller.Disconnect)
+	return caller, nil
+}
+
+// NewCaller returns a caller that has no seat for its connection, because that is somebody else's to cap.
+func NewCaller(hangUp func()) *Caller {
 	gone, markGone := context.WithCancel(context.Background())
 	disconnect := sync.OnceFunc(func() {
 		hangUp()
 		markGone()
-		own.Leave()
 	})
-	own.Stall(disconnect)
-	return &Caller{Gone: gone, Disconnect: disconnect, own: own}, nil
+	return &Caller{Gone: gone, Disconnect: disconnect}
 }
 
 func (c *Caller) standingIn(r *Room) *standing {

@@ -129,7 +129,7 @@ func TestOnlyStalledSeatsAreEvictedAndOnlyAsManyAsAreNeeded(t *testing.T) {
 func TestSomeConnectionCanAlwaysBeEvicted(t *testing.T) {
 	for _, streams := range []int{1, 64, 400, 512, 600, 5000} {
 		r := NewRooms(2, streams)
-		busy := streams
+		busy := streams + r.Judge.Seats + r.SmallBodies.Seats + r.LargeBodies.Seats + r.Starts.Seats + r.Refusals.Seats
 		for _, kind := range []Kind{r.Solve, r.Health, r.Watch, r.Reflection} {
 			busy += kind.Calls.Seats
 		}

@@ -29,6 +29,19 @@ type Rooms struct {
 	// Depth is the most requests that one stream may have.
 	Depth int
 
+	// A seat in Judge covers a call whose request and response may each be 4 MiB.
+	// SmallBodies and LargeBodies do the same where a request's size is known before it has a seat.
+	Judge, SmallBodies, LargeBodies *Room
+	// Judging is for working on a large request to the judge, which takes several times its size.
+	Judging *Room
+	// Diagnoses shares the processors among the searches for a contestant's mistakes.
+	Diagnoses *Room
+
+	// Starts is for reading enough of a request to know whether it is small, where the transport allows that.
+	Starts *Room
+	// Refusals is for replies to calls that got no other seat, where those can be left unread.
+	Refusals *Room
+
 	// Others is for the services of a program that embeds the server. It has no cap,
 	// and only shows that their connections are in use.
 	Others *Room
@@ -50,6 +63,8 @@ const (
 
 	// UploadGrace is how long a small message may take to arrive, if the server needs its seat.
 	UploadGrace = 500 * time.Millisecond
+	// judgePatience is how long 4 MiB may take to arrive or to leave, if the server needs its seat.
+	judgePatience = 3 * time.Second
 	// streamPatience is how long a stream may be silent or deaf, if the server needs its seat.
 	streamPatience = 15 * time.Second
 )
@@ -77,8 +92,21 @@ func NewRooms(workers, streams int) *Rooms {
 		Requests: &Room{What: "further requests", Seats: 2 * depth, Patience: streamPatience},
 		Solving:  &Room{What: "large requests", Seats: depth, Line: math.MaxInt, Wait: math.MaxInt64},
 		Depth:    depth,
-		Others:   &Room{What: "calls", Seats: math.MaxInt},
+
+		Judge:       newJudgeRoom("judge calls", 16),
+		SmallBodies: newJudgeRoom("small judge calls", 16),
+		LargeBodies: newJudgeRoom("large requests", 8),
+		Judging:     &Room{What: "large texts", Seats: depth / 2, Line: math.MaxInt, Wait: math.MaxInt64},
+		Diagnoses:   &Room{What: "diagnoses", Seats: workers, Line: math.MaxInt, Wait: time.Second},
+		Starts:      &Room{What: "starting requests", Seats: 256, Line: 768, Wait: maxWait, Patience: UploadGrace},
+		Refusals:    &Room{What: "unread refusals", Seats: 64, Line: 256, Wait: maxWait, Patience: time.Second},
+
+		Others: &Room{What: "calls", Seats: math.MaxInt},
 	}
+}
+
+func newJudgeRoom(what string, seats int) *Room {
+	return &Room{What: what, Seats: seats, Line: 240, Wait: maxWait, Patience: judgePatience}
 }
 
 func newKind(what string, calls, line, uploads int) Kind {

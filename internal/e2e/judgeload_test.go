@@ -1,0 +1,293 @@
+//go:build unix
+
+package e2e
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"crypto/tls"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/settings"
+	"github.com/candyring/candyring/internal/wire"
+)
+
+func httpClient(t testing.TB, version int, config *tls.Config) *http.Client {
+	protocols := new(http.Protocols)
+	protocols.SetHTTP1(version == 1)
+	protocols.SetHTTP2(version == 2)
+	protocols.SetUnencryptedHTTP2(version == 2)
+	client := &http.Client{Transport: &http.Transport{Protocols: protocols, TLSClientConfig: config, HTTP2: &http.HTTP2Config{MaxReceiveBufferPerStream: 64 << 10}}}
+	t.Cleanup(client.CloseIdleConnections)
+	return client
+}
+
+func TestHTTPHasTheServersTLS(t *testing.T) {
+	stem := filepath.Join(t.TempDir(), "both")
+	writeCertificate(stem)
+	d := candyd(t, "--tls-cert", stem+".crt", "--tls-key", stem+".key", "--tls-client-ca", stem+".crt")
+	for _, version := range []int{1, 2} {
+		for _, certificates := range [][]tls.Certificate{nil, must(settings.Certificates(stem+".crt", stem+".key"))} {
+			client := httpClient(t, version, &tls.Config{RootCAs: must(settings.Authorities(stem + ".crt")), Certificates: certificates})
+			_, answer, err := post(t.Context(), client, "https://"+d.http+"/solve", strings.NewReader("3 2 2 4"))
+			if (string(answer) == "4\n") != (certificates != nil) {
+				t.Errorf("HTTP/%d with %d certificates: %q, %v", version, len(certificates), answer, err)
+			}
+		}
+	}
+}
+
+// A hardRequest is among the worst of its kind. Its protobuf is nil if it is only for HTTP.
+type hardRequest struct {
+	name, method   string
+	protobuf, json []byte
+}
+
+func hardRequests() (requests []hardRequest) {
+	add := func(name, method string, m proto.Message) {
+		requests = append(requests, hardRequest{name, method, must(proto.Marshal(m)), must(protojson.Marshal(m))})
+	}
+	// fill leaves room for JSON's escapes.
+	fill := func(unit string) string {
+		return strings.Repeat(unit, (wire.MaxMessage-200)/(len(unit)+strings.Count(unit, "\n")))
+	}
+	step := string(judgefile.AppendCase(nil, candy.Extended.Step(3000, 10_000)))
+	text := candyv1.JudgeService_SolveText_FullMethodName
+	attempts := candyv1.JudgeService_Check_FullMethodName
+	const extended = candyv1.Limits_LIMITS_EXTENDED
+	for _, file := range [][2]string{
+		{"tiny-cases", fill("1 2\n")},
+		{"refusals", fill("1 1\n")},
+		{"blank-lines", "1 2\n" + fill("\n")},
+		{"fences", "1 2\n" + fill("```\n")},
+		{"long-games", fill(step)},
+		{"long-lines", fill(strings.Repeat("2 ", 500_000) + "#\n")},
+		{"long-titles", fill("x" + strings.Repeat(" a 1", 250_000) + "\n")},
+	} {
+		add(file[0], text, &candyv1.SolveTextRequest{Input: file[1], Limits: extended})
+	}
+	check := func(name string, times int, input, output string) {
+		add(name, attempts, &candyv1.CheckRequest{Limits: extended, Attempts: slices.Repeat([]*candyv1.Attempt{{Input: input, Output: output}}, times)})
+	}
+	check("most-attempts", wire.MaxCases, "3 2 2 4", strings.Repeat("1 ", 100))
+	check("empty-attempts", wire.MaxCases, "", "")
+	check("long-output", 1, "3 2 2 4", fill("1 "))
+	check("diagnosis", 1, string(judgefile.AppendCase(nil, candy.Extended.Step(1000, 4000))), "0")
+	check("wide-spreads", 2000, "2 0 65534", "2")
+	add("suite", candyv1.JudgeService_GenerateSuite_FullMethodName, &candyv1.GenerateSuiteRequest{Limits: extended})
+	game := append(slices.Repeat([]int32{65_534}, 3000), make([]int32, 7000)...)
+	add("trace", candyv1.JudgeService_Trace_FullMethodName, &candyv1.TraceRequest{Limits: extended, Candies: game})
+	counts := []byte(`{"candies":[` + fill("2,") + "2]}")
+	return append(requests,
+		hardRequest{"too-many-attempts", attempts, bytes.Repeat([]byte("\x0a\x00"), wire.MaxMessage/2), []byte(`{"attempts":[` + fill("{},") + "{}]}")},
+		hardRequest{"segments", candyv1.JudgeService_Trace_FullMethodName, []byte(strings.Repeat("\x0a\x01\x02", wire.MaxMessage/3)), counts},
+		hardRequest{"Solve", candyv1.CandyService_Solve_FullMethodName, nil, counts},
+		hardRequest{"file", "/solve?limits=extended", nil, []byte("1 2" + strings.Repeat("\n", wire.MaxMessage-3))},
+		hardRequest{"bomb", "/solve", nil, make([]byte, 64<<20)})
+}
+
+func gzipped(b []byte) []byte {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	must(w.Write(b))
+	check(w.Close())
+	return packed.Bytes()
+}
+
+// BenchmarkOneHardRequest reports the peak memory of a new server after one request, and that request's time.
+func BenchmarkOneHardRequest(b *testing.B) {
+	for _, r := range hardRequests() {
+		b.Run(r.name, func(b *testing.B) {
+			peak := 0.0
+			slowest := time.Duration(0)
+			measure := func(send func(daemon)) {
+				d := candyd(b)
+				asked := time.Now()
+				send(d)
+				slowest = max(slowest, time.Since(asked))
+				peak = max(peak, peakMB(d.Cmd))
+			}
+			packed := gzipped(r.json)
+			for b.Loop() {
+				if r.protobuf != nil {
+					measure(func(d daemon) { _ = dial(b, d.addr).Invoke(b.Context(), r.method, raw(r.protobuf), new(wire.Message)) })
+				}
+				for encoding, body := range map[string][]byte{"identity": r.json, "gzip": packed} {
+					measure(func(d daemon) {
+						_, _, _ = post(b.Context(), http.DefaultClient, "http://"+d.http+r.method, bytes.NewReader(body), "Content-Encoding", encoding)
+					})
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(peak, "peak-MB")
+			b.ReportMetric(float64(slowest.Milliseconds()), "slowest-ms")
+		})
+	}
+}
+
+// BenchmarkJudgeAbuse is BenchmarkAbuse with those requests. The
+// calls are divided among gRPC, HTTP/1.1 and HTTP/2, and so are the small calls.
+func BenchmarkJudgeAbuse(b *testing.B) {
+	for _, r := range hardRequests() {
+		b.Run(r.name, func(b *testing.B) {
+			if len(r.json) > wire.MaxMessage {
+				r.json = gzipped(r.json)
+			}
+			for b.Loop() {
+				d := candyd(b)
+				ctx, cancel := context.WithCancel(b.Context())
+				var abusers sync.WaitGroup
+				for i := range 10 {
+					send := r.sender(ctx, b, d, i%3)
+					for range 100 {
+						abusers.Go(func() {
+							for ctx.Err() == nil {
+								send()
+								time.Sleep(time.Second)
+							}
+						})
+					}
+				}
+				timeSmallCalls(b, d)
+				b.ReportMetric(peakMB(d.Cmd), "peak-MB")
+				b.ReportMetric(0, "ns/op")
+				cancel()
+				abusers.Wait()
+			}
+		})
+	}
+}
+
+// sender returns a function that sends the request, and does not read the response. Version 0 is gRPC.
+func (r hardRequest) sender(ctx context.Context, b *testing.B, d daemon, version int) func() {
+	if version == 0 && r.protobuf != nil {
+		conn := dial(b, d.addr)
+		return func() {
+			if stream, err := conn.NewStream(ctx, &grpc.StreamDesc{}, r.method); err == nil {
+				_ = stream.SendMsg(raw(r.protobuf))
+				_, _ = stream.Header()
+			}
+		}
+	}
+	client := httpClient(b, max(1, version), nil)
+	return func() {
+		request := must(http.NewRequestWithContext(ctx, http.MethodPost, "http://"+d.http+r.method, bytes.NewReader(r.json)))
+		request.Header.Set("Content-Type", "application/json")
+		if bytes.HasPrefix(r.json, []byte("\x1f\x8b")) {
+			request.Header.Set("Content-Encoding", "gzip")
+		}
+		if response, err := client.Do(request); err == nil && response.StatusCode != http.StatusOK {
+			_ = response.Body.Close()
+		}
+	}
+}
+
+// timeSmallCalls reports the longest that each kind of small call took in 8 s, with any tries after "full".
+func timeSmallCalls(b *testing.B, d daemon) {
+	conn := dial(b, d.addr)
+	client := httpClient(b, 1, nil)
+	overHTTP := func(path, body string) func() bool {
+		return func() bool {
+			code, _, _ := post(b.Context(), client, "http://"+d.http+path, strings.NewReader(body))
+			return code == http.StatusOK
+		}
+	}
+	overGRPC := func(method string, request proto.Message) func() bool {
+		return func() bool { return conn.Invoke(b.Context(), method, request, new(wire.Message)) == nil }
+	}
+	var callers sync.WaitGroup
+	var reporting sync.Mutex
+	for name, call := range map[string]func() bool{
+		"Solve":      overGRPC(candyv1.CandyService_Solve_FullMethodName, sampleRequest),
+		"SolveText":  overGRPC(candyv1.JudgeService_SolveText_FullMethodName, &candyv1.SolveTextRequest{Input: "3 2 2 4"}),
+		"JSON-Solve": overHTTP(candyv1.CandyService_Solve_FullMethodName, `{"candies":[2,2,4]}`),
+		"file":       overHTTP("/solve", "3 2 2 4"),
+	} {
+		callers.Go(func() {
+			slowest := time.Duration(0)
+			for begun := time.Now(); time.Since(begun) < 8*time.Second; time.Sleep(20 * time.Millisecond) {
+				asked := time.Now()
+				for !call() && time.Since(asked) < time.Minute {
+					time.Sleep(100 * time.Millisecond)
+				}
+				slowest = max(slowest, time.Since(asked))
+			}
+			reporting.Lock()
+			defer reporting.Unlock()
+			b.ReportMetric(float64(slowest.Milliseconds()), name+"-ms")
+		})
+	}
+	callers.Wait()
+}
+
+// BenchmarkPostedFile compares what POST /solve adds to an upload with the time of the command.
+func BenchmarkPostedFile(b *testing.B) {
+	path := generated(b, "--cases", "20500")
+	file := must(os.ReadFile(path))
+	sink := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { must(io.Copy(io.Discard, r.Body)) }))
+	defer sink.Close()
+	upload := func(url string) func() {
+		return func() {
+			if code, body, err := post(b.Context(), http.DefaultClient, url, bytes.NewReader(file)); code != http.StatusOK {
+				b.Fatal(code, string(body), err)
+			}
+		}
+	}
+	s := inTurns(b, upload("http://"+candyd(b).http+"/solve"), upload(sink.URL), newFilter(b, path, "candy", "solve").run)
+	b.ReportMetric(float64(len(file))/(1<<20), "MiB")
+	b.ReportMetric(1e3*s[0], "ms")
+	b.ReportMetric((s[0]-s[1])/s[2], "added-x-time-of-solve")
+}
+
+// BenchmarkTextFromPython needs what docs/api.md names for Python. It counts the CPU time
+// of both processes, except for their start. Each way has a server of its own.
+func BenchmarkTextFromPython(b *testing.B) {
+	file := generated(b, "--cases", "200000")
+	want := must(command("candy", "solve", file).Output())
+	stubs := b.TempDir()
+	check(command("sh", "-c", `protoc -I ../../proto --python_out "$0" --grpc_out "$0" --plugin protoc-gen-grpc="$(command -v grpc_python_plugin)" ../../proto/candy/v1/*.proto`, stubs).Run())
+	seconds := map[string][]float64{}
+	servers := map[string]daemon{"text": candyd(b), "messages": candyd(b)}
+	for b.Loop() {
+		for way, d := range servers {
+			before := cpuSeconds(d)
+			cmd := command("python3", "testdata/cpu.py", d.addr, file, way)
+			cmd.Env = append(os.Environ(), "PYTHONPATH="+stubs)
+			answers, spent, _ := bytes.Cut(must(cmd.Output()), []byte("cpu "))
+			var caller float64
+			must(fmt.Sscan(string(spent), &caller))
+			if !bytes.Equal(answers, want) {
+				b.Errorf("wrong answers as %s", way)
+			}
+			seconds[way] = append(seconds[way], caller+cpuSeconds(d)-before)
+		}
+	}
+	median := func(way string) float64 { return slices.Sorted(slices.Values(seconds[way]))[len(seconds[way])/2] }
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median("text"), "text-s")
+	b.ReportMetric(median("text")/median("messages"), "x-CPU-of-messages")
+}
+
+func cpuSeconds(d daemon) (seconds float64) {
+	_, value, _ := strings.Cut(page(d.metrics, "/metrics"), "\nprocess_cpu_seconds_total ")
+	must(fmt.Sscan(value, &seconds))
+	return seconds
+}

@@ -1,0 +1,204 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/testing/protocmp"
+
+	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/server/internal/admission"
+)
+
+const (
+	textMethod     = candyv1.JudgeService_SolveText_FullMethodName
+	attemptsMethod = candyv1.JudgeService_Check_FullMethodName
+	suiteMethod    = candyv1.JudgeService_GenerateSuite_FullMethodName
+	traceMethod    = candyv1.JudgeService_Trace_FullMethodName
+
+	sampleText = "3\n2 2 4\n"
+)
+
+// largeText needs a seat in Judging, and workers for large requests.
+var largeText = &candyv1.SolveTextRequest{Input: strings.Repeat(sampleText, 10_000)}
+
+func TestBadInputToTheJudgeNamesItsPlaceAndCause(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		for _, test := range []struct {
+			method  string
+			request any
+			want    string
+		}{
+			{textMethod, &candyv1.SolveTextRequest{}, "line 1, column 1: the file holds no case"},
+			{textMethod, &candyv1.SolveTextRequest{Input: sampleText, Format: 9}, "unknown format 9"},
+			{textMethod, &candyv1.SolveTextRequest{Input: sampleText, Limits: -1}, "unknown limits -1"},
+			{textMethod, raw([]byte("\x0a\x063\n糖\xff")), "input is not UTF-8, at line 2, column 2"},
+			{textMethod, raw([]byte("\x0a\x06")), "not valid protobuf"},
+			{attemptsMethod, raw([]byte("\x0a\x00\x0a\x03\x1a\x01\xff")), "attempts[1].output is not UTF-8"},
+			{attemptsMethod, &candyv1.CheckRequest{Attempts: []*candyv1.Attempt{{}, {Id: strings.Repeat("x", 65)}}}, "attempts[1].id has 65 bytes"},
+			{attemptsMethod, &candyv1.CheckRequest{Attempts: slices.Repeat([]*candyv1.Attempt{{}}, 16_385)}, "at most 16384 attempts"},
+			{attemptsMethod, &candyv1.CheckRequest{Format: 9}, "unknown format"},
+			{suiteMethod, &candyv1.GenerateSuiteRequest{Limits: 3}, "unknown limits"},
+			{traceMethod, &candyv1.TraceRequest{Candies: []int32{2, 4}}, "N is 2, outside 3 to 99; LIMITS_EXTENDED"},
+			{traceMethod, &candyv1.TraceRequest{Candies: make([]int32, 20_000)}, "N is 20000"},
+		} {
+			err := r.conn.Invoke(t.Context(), test.method, test.request, new(wire.Message))
+			if status.Code(err) != codes.InvalidArgument || !strings.Contains(err.Error(), test.want) {
+				t.Errorf("got %v, want %q", err, test.want)
+			}
+		}
+	})
+}
+
+func TestAFaultThatEndsTheFileFailsTheCall(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		_, err := r.SolveText(t.Context(), &candyv1.SolveTextRequest{Input: sampleText + "3\n2 x 4\n"})
+		want := []any{&errdetails.ErrorInfo{Reason: "MALFORMED_INPUT", Domain: "candy.v1", Metadata: map[string]string{"line": "4", "column": "3"}}}
+		if diff := cmp.Diff(want, status.Convert(err).Details(), protocmp.Transform()); diff != "" || !strings.Contains(err.Error(), "line 4, column 3: ") {
+			t.Errorf("%v\n%s", err, diff)
+		}
+	})
+}
+
+func TestTheCapsOnAResponse(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		got := must(r.SolveText(t.Context(), &candyv1.SolveTextRequest{Input: strings.Repeat("1 2\n", 101)}))
+		if len(got.Faults) != 100 || !strings.HasSuffix(got.Faults[0].Message, "; LIMITS_EXTENDED admits this case") {
+			t.Errorf("got %d faults, and %v", len(got.Faults), got.Faults[0])
+		}
+		_, err := r.SolveText(t.Context(), &candyv1.SolveTextRequest{Input: strings.Repeat("1 2\n", 700_000)}, grpc.MaxCallRecvMsgSize(1<<30))
+		wantCode(t, err, codes.ResourceExhausted)
+
+		step := candy.Extended.Step(100, 500)
+		request := &candyv1.TraceRequest{Limits: candyv1.Limits_LIMITS_EXTENDED}
+		for _, count := range step {
+			request.Candies = append(request.Candies, int32(count))
+		}
+		game := must(r.Trace(t.Context(), request))
+		if !game.Truncated || len(game.Rounds) != 500 || game.Solution.GetRounds() != candy.Play(step).Rounds {
+			t.Errorf("got %d rounds, and %v", len(game.Rounds), game.Solution)
+		}
+	})
+}
+
+func TestOneTextUsesEveryWorkerUntilItsDeadline(t *testing.T) {
+	const workers = 16
+	with(t, Config{Workers: workers}, func(t *testing.T, r *rig) {
+		defer r.occupy(workers)()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		row := "99\n" + strings.Repeat("1000 ", 99) + "\n"
+		go r.SolveText(ctx, &candyv1.SolveTextRequest{Input: strings.Repeat(row, 8000)})
+		r.wantRoom(r.rooms.Judging, 1, 0)
+		if waiting := r.workers.Waiting() + r.express.Waiting(); waiting < workers-1 {
+			t.Errorf("%d blocks wait for a worker", waiting)
+		}
+		time.Sleep(time.Minute)
+		r.wantRoom(r.rooms.Judge, 0, 0)
+	})
+}
+
+func TestPastItsBudgetACheckHasNoCause(t *testing.T) {
+	with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
+		request := new(candyv1.CheckRequest)
+		for _, test := range must(r.GenerateSuite(t.Context(), &candyv1.GenerateSuiteRequest{})).Tests {
+			game := must(r.SolveText(t.Context(), &candyv1.SolveTextRequest{Input: test.Input, Format: candyv1.Format_FORMAT_SHARING}))
+			request.Attempts = append(request.Attempts, &candyv1.Attempt{Input: test.Input, Output: strings.Fields(game.Output)[0]})
+		}
+		want := must(r.Check(t.Context(), request))
+		if len(want.LikelyMistakes) != 1 || want.LikelyMistakes[0].Name != "prints-rounds" {
+			t.Fatalf("got %v", want.LikelyMistakes)
+		}
+		want.LikelyMistakes = nil
+		defer must(r.rooms.Diagnoses.Enter(t.Context(), new(admission.Caller))).Leave()
+		for deadline, budget := range map[time.Duration]time.Duration{time.Minute: time.Second, time.Second: time.Second / 2} {
+			ctx, cancel := context.WithTimeout(t.Context(), deadline)
+			asked := time.Now()
+			if got := must(r.Check(ctx, request)); !proto.Equal(got, want) || time.Since(asked) != budget {
+				t.Errorf("got %v after %v", got.LikelyMistakes, time.Since(asked))
+			}
+			cancel()
+		}
+	})
+}
+
+func TestSmallBodiesCallsGetPastSilentAndLargeOnes(t *testing.T) {
+	for name, send := range map[string]func(grpc.ClientStream) error{
+		"silent": func(grpc.ClientStream) error { return nil },
+		"large":  func(call grpc.ClientStream) error { return errors.Join(call.SendMsg(largeText), call.CloseSend()) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
+				defer r.occupy(1)()
+				var told atomic.Int64
+				r.flood(16+240+5, textMethod, func(call grpc.ClientStream) {
+					_ = send(call)
+					if _, full := wire.RetryDelay(call.RecvMsg(new(wire.Message))); full {
+						told.Add(1)
+					}
+				})
+				r.wantRoom(r.rooms.Judge, 16, 240)
+				if name == "large" {
+					r.wantRoom(r.rooms.Judging, 4, 12)
+				}
+				if told.Load() != 5 {
+					t.Errorf("%d calls were told to come back", told.Load())
+				}
+				r.solvesSample(t.Context())
+				asked := time.Now()
+				must(r.SolveText(t.Context(), &candyv1.SolveTextRequest{Input: sampleText}))
+				if time.Since(asked) > 5*time.Second {
+					t.Errorf("a small call waited for %v", time.Since(asked))
+				}
+			})
+		})
+	}
+}
+
+func TestAnInterceptorMayKeepARequest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var kept []string
+		r := start(t, must(NewWithOptions(Config{}, grpc.UnaryInterceptor(func(ctx context.Context, request any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
+			kept = append(kept, request.(*candyv1.SolveTextRequest).Input)
+			return next(ctx, request)
+		}))))
+		var sent []string
+		for i := range 10 {
+			sent = append(sent, strings.Repeat(sampleText, 5000)+"#"+strconv.Itoa(i))
+			must(r.SolveText(t.Context(), &candyv1.SolveTextRequest{Input: sent[i]}))
+		}
+		if !slices.Equal(kept, sent) {
+			t.Error("a request has changed")
+		}
+	})
+}
+
+func TestReflectionHasTheCurrentFilesAndTheirComments(t *testing.T) {
+	for _, generated := range []protoreflect.FileDescriptor{candyv1.File_candy_v1_candy_proto, candyv1.File_candy_v1_judge_proto} {
+		served := protodesc.ToFileDescriptorProto(must(commentedFiles{}.FindFileByPath(generated.Path())))
+		if served.SourceCodeInfo == nil {
+			t.Errorf("%s has no comments", generated.Path())
+		}
+		served.SourceCodeInfo = nil
+		if !proto.Equal(served, protodesc.ToFileDescriptorProto(generated)) {
+			t.Errorf("%s is out of date; run go generate ./server", generated.Path())
+		}
+	}
+}

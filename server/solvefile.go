@@ -1,0 +1,108 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/escape"
+	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/wire"
+)
+
+var httpStatuses = map[codes.Code]int{
+	codes.OK:                http.StatusOK,
+	codes.InvalidArgument:   http.StatusBadRequest,
+	codes.Unauthenticated:   http.StatusUnauthorized,
+	codes.DeadlineExceeded:  http.StatusRequestTimeout,
+	codes.Canceled:          http.StatusRequestTimeout,
+	codes.ResourceExhausted: http.StatusRequestEntityTooLarge,
+	codes.Unavailable:       http.StatusServiceUnavailable,
+}
+
+// queryWords rewords the hints in a fault, which name flags of the command line.
+var queryWords = strings.NewReplacer("--limits ", "limits=", "--input-format ", "input-format=")
+
+// solveFile is POST /solve. It counts as SolveText in the log and the metrics.
+func (s *Server) solveFile(w http.ResponseWriter, r *http.Request) {
+	const method = candyv1.JudgeService_SolveText_FullMethodName
+	answer := func(ctx context.Context, body []byte) ([]byte, error) { return s.answerFile(ctx, r.URL, body) }
+	text, err := exchangeOf(r.Context()).answer(r.Context(), method, s.rooms.SmallBodies, answer)
+	if err != nil && text == nil {
+		text = []byte(status.Convert(err).Message() + "\n")
+	}
+	code, ok := httpStatuses[status.Code(err)]
+	if !ok {
+		code = http.StatusInternalServerError
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.Header().Set("Content-Length", strconv.Itoa(len(text)))
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(code)
+	_, _ = w.Write(text)
+}
+
+// answerFile returns a file's answers. If the file has faults, it returns those, and the first as an error.
+func (s *Server) answerFile(ctx context.Context, target *url.URL, file []byte) ([]byte, error) {
+	dialect, err := dialectInQuery(target.RawQuery)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	answers, err := s.solveText(ctx, dialect, bytes.NewReader(file))
+	if err != nil {
+		return nil, err
+	}
+	faults := answers.Faults
+	if answers.Fatal != nil {
+		faults = append(faults, answers.Fatal)
+	}
+	if len(faults) > 0 {
+		var lines []byte
+		for _, fault := range faults {
+			lines = fmt.Appendln(lines, queryWords.Replace(fault.Error()))
+		}
+		return lines, invalid(faults[0])
+	}
+	if len(answers.Output) > wire.MaxMessage {
+		return nil, errLargeResponse
+	}
+	return answers.Output, nil
+}
+
+// dialectInQuery refuses whatever it does not know, so that a slip cannot give another format's answers.
+func dialectInQuery(rawQuery string) (judgefile.Dialect, error) {
+	query, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return judgefile.Dialect{}, fmt.Errorf("the query cannot be read: %w", err)
+	}
+	choices := map[string][]string{"input-format": judgefile.FormatNames(), "limits": judgefile.LimitsNames}
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		switch values := query[name]; {
+		case choices[name] == nil:
+			err = fmt.Errorf("unknown parameter %s; use input-format or limits", escape.Quote(name))
+		case len(values) > 1:
+			err = fmt.Errorf("%s is given more than once", name)
+		case !slices.Contains(choices[name], values[0]):
+			known := strings.Join(choices[name], ", ")
+			err = fmt.Errorf("unknown %s %s; use one of %s", name, escape.Quote(values[0]), known)
+		}
+		if err != nil {
+			return judgefile.Dialect{}, err
+		}
+	}
+	format := judgefile.Formats[0]
+	if query.Has("input-format") {
+		format = judgefile.Lookup(query.Get("input-format"))
+	}
+	return format.DialectNamed(query.Get("limits")), nil
+}
