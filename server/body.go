@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
-	"os"
 	"strings"
 	"time"
 
@@ -28,10 +28,7 @@ func (x *exchange) receive(ctx context.Context, room *admission.Room) ([]byte, e
 	if x.request.ContentLength > wire.MaxMessage {
 		return nil, errLargeRequest
 	}
-	// A deadline that passed during a wait could not be set again.
-	x.readUntil(time.Time{})
 	u := &upload{x: x, ctx: ctx}
-	defer u.end()
 	if err := u.readStart(); err != nil {
 		return nil, err
 	}
@@ -51,6 +48,7 @@ func (x *exchange) receive(ctx context.Context, room *admission.Room) ([]byte, e
 	if err == nil && !u.complete {
 		err = errLargeRequest
 	}
+	x.hasBody = u.complete
 	return u.body.Bytes(), err
 }
 
@@ -140,26 +138,16 @@ func (u *upload) pause() (evicted bool) {
 	return evicted
 }
 
-// end gives up the rest of a body that was refused, and over HTTP/1.1 its connection.
-func (u *upload) end() {
-	if u.complete {
-		return
-	}
-	u.x.readUntil(time.Now().Add(admission.UploadGrace))
-	if u.x.request.ProtoMajor == 1 {
-		u.x.writer.Header().Set("Connection", "close")
-	}
-}
-
 func (u *upload) explain(err error) error {
 	evicted := u.pause()
 	_, isLarge := errors.AsType[*http.MaxBytesError](err)
+	failure, isNetwork := errors.AsType[net.Error](err)
 	switch {
 	case isLarge:
 		return errLargeRequest
 	case evicted:
 		return errSlowRequest
-	case errors.Is(err, os.ErrDeadlineExceeded):
+	case isNetwork && failure.Timeout():
 		return errSlowBody
 	case u.ctx.Err() != nil:
 		return statusOf(u.ctx.Err())

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -37,7 +38,10 @@ func (j judgeService) Check(
 		}
 		attempts[i] = judge.Attempt{Input: attempt.GetInput(), Output: attempt.GetOutput()}
 	}
-	judgements, err := j.s.judge(dialect).Check(ctx, attempts)
+	judgements, err := j.s.judge(dialect).Check(ctx, attempts, wire.MaxMessage)
+	if errors.Is(err, judge.ErrLongDetails) {
+		return nil, errLargeResponse
+	}
 	if err != nil {
 		return nil, statusOf(err)
 	}

@@ -25,6 +25,7 @@ type exchange struct {
 	caller   *admission.Caller
 	accepted bool            // it came before the server began to stop
 	call     *admission.Call // nil unless it has a seat
+	hasBody  bool            // all of it has been read
 
 	mu      sync.Mutex
 	control *http.ResponseController // nil once the deadlines are final
@@ -48,8 +49,8 @@ func (s *Server) withExchange(next http.Handler) http.Handler {
 		}
 		defer x.setDeadlines(func(*http.ResponseController) { x.control = nil })
 		ctx := context.WithValue(r.Context(), exchangeKey{}, x)
-		if c, ok := ctx.Value(connKey{}).(*conn); ok {
-			x.caller = use(c).caller
+		if c, ok := ctx.Value(connKey{}).(*httpConn); ok {
+			x.caller = use(c.conn).caller
 		} else {
 			// The connection is an embedder's, so only this request can be cut.
 			var cancel context.CancelFunc
@@ -62,8 +63,9 @@ func (s *Server) withExchange(next http.Handler) http.Handler {
 			unhook := context.AfterFunc(s.cutOff, x.caller.Disconnect)
 			defer unhook()
 		}
-		// net/http reads on in a body that the handler has left, and that must end too.
-		x.readUntil(time.Now().Add(silenceTimeout))
+		if r.ProtoMajor == 1 {
+			w.Header().Set("Connection", "close") // until the body has been read
+		}
 		defer x.finish(ctx)
 		next.ServeHTTP(w, r.WithContext(metadata.NewIncomingContext(ctx, metadataOf(r.Header))))
 	})
@@ -97,6 +99,9 @@ func (x *exchange) answer(
 		})
 		return err
 	})
+	if x.hasBody {
+		x.writer.Header().Del("Connection")
+	}
 	if _, isFull := wire.RetryDelay(err); isFull {
 		x.writer.Header().Set("Retry-After", "1")
 	}
@@ -118,6 +123,13 @@ func (x *exchange) limitDownload() {
 func (x *exchange) finish(ctx context.Context) {
 	// Over HTTP/1.1 a connection holds only one response, so its own seat covers a short one.
 	isMultiplexed := x.request.ProtoMajor > 1
+	if !x.hasBody && !isMultiplexed {
+		// net/http reads on in a body that the handler has left, and that must end too.
+		x.setDeadlines(func(c *http.ResponseController) { _ = c.SetReadDeadline(time.Now()) })
+		if c, ok := ctx.Value(connKey{}).(*httpConn); ok {
+			c.lingers.Store(true)
+		}
+	}
 	if x.call == nil && isMultiplexed {
 		var err error
 		x.call, err = x.rooms.Refusals.Open(ctx, x.caller)
@@ -144,10 +156,6 @@ func (x *exchange) setDeadlines(set func(*http.ResponseController)) {
 	if x.control != nil {
 		set(x.control)
 	}
-}
-
-func (x *exchange) readUntil(deadline time.Time) {
-	x.setDeadlines(func(c *http.ResponseController) { _ = c.SetReadDeadline(deadline) })
 }
 
 // cut makes every read and write of the exchange fail.

@@ -144,7 +144,13 @@ func TestRequestsOverHTTP(t *testing.T) {
 		for _, query := range []string{"format=sharing", "input-format=Sharing", "limits=", "limits=judge&limits=judge", "limits=judge;x"} {
 			w.want("400 ", "/solve?"+query, text(sampleText))
 		}
-		w.want("404 ", batchMethod, text("{}"))
+		w.want("404 there is no such call", batchMethod, text("{}"))
+		w.want("400 1:4: the body is compressed", "/solve", gzipped(sampleText))
+		w.want("400 1:1: the body is JSON", "/solve", text(`{"input":"3 2 2 4"}`))
+		w.want("400 1:1: the body is a form", "/solve", text("--7\r\nContent-Disposition: form-data\r\n\r\n"+sampleText+"--7--"))
+		if got := w.post(suiteMethod, text(`{"format":"sharing"}`)); !strings.Contains(got, " or FORMAT_SHARING") {
+			w.t.Errorf("got %s", got)
+		}
 
 		const invalid = `400 {"code":"invalid_argument"`
 		w.want(`200 {"solution"`, solveMethod, gzipped(`{"candies":[2,2,4]}`), "Content-Encoding", "gzip", "Content-Type", "application/json; charset=UTF-8")
@@ -156,7 +162,13 @@ func TestRequestsOverHTTP(t *testing.T) {
 			w.want(invalid, suiteMethod, text(slip), "Content-Type", "application/json; charset=utf-8")
 		}
 		w.want(`429 {"code":"resource_exhausted"`, textMethod, gzipped(largest+"\n"), "Content-Encoding", "gzip")
-		w.want("413 ", "/solve", text(largest+"\n"), "Expect", "100-continue")
+		unsent := strings.NewReader(largest + "\n")
+		w.want("413 ", "/solve", unsent, "Expect", "100-continue")
+		if unsent.Len() <= wire.MaxMessage {
+			w.t.Error("the server asked for a body that was too large")
+		}
+		nothing := string(must(io.ReadAll(gzipped(""))))
+		w.want("413 ", "/solve", unsized(strings.Repeat(nothing, wire.MaxMessage/len(nothing)+1)), "Content-Encoding", "gzip")
 		w.want("413 ", "/solve", unsized(largest+"\n"))
 	})
 }
@@ -197,6 +209,20 @@ func TestSlowBodiesTimeOut(t *testing.T) {
 	})
 }
 
+func TestARefusalReachesACallerThatSendsFirstAndReadsLater(t *testing.T) {
+	with(t, Config{Token: "s3cret"}, func(t *testing.T, r *rig) {
+		w := startWeb(r, 1, false)
+		// The second caller never sends its body.
+		for sent, announced := range map[int]int{5 << 20: 5 << 20, 0: 100} {
+			conn := must(w.listener.Dial())
+			must(fmt.Fprintf(conn, "POST /solve HTTP/1.1\r\nHost: server\r\nContent-Length: %d\r\n\r\n%s", announced, make([]byte, sent)))
+			if got := must(io.ReadAll(conn)); !bytes.HasPrefix(got, []byte("HTTP/1.1 401 ")) {
+				t.Errorf("got %q", got)
+			}
+		}
+	})
+}
+
 func TestSilentAndIdleHTTPConnectionsAreClosed(t *testing.T) {
 	with(t, Config{}, func(t *testing.T, r *rig) {
 		w := startWeb(r, 1, false)
@@ -228,17 +254,20 @@ func TestSmallRequestsGetPastSlowOnes(t *testing.T) {
 		}
 		crowd(12, largeText.Input)
 		w.wantRoom(w.rooms.LargeBodies, 8, 4)
-		crowd(260, "3")
-		w.wantRoom(w.rooms.Starts, 256, 4)
+		crowd(256+768+1, "3")
+		if w.embedded || w.version == 2 { // Otherwise the connections run out first.
+			w.wantRoom(w.rooms.Starts, 256, 768)
+		}
+		time.Sleep(2 * time.Second)
 		asked := time.Now()
 		w.want("200 4", "/solve", text(sampleText))
 		w.want("200 ", solveMethod, unsized(`{"candies":[2,2,4]}`))
 		if time.Since(asked) > 2*time.Second {
 			t.Errorf("they waited for %v", time.Since(asked))
 		}
-		time.Sleep(7 * time.Second)
+		time.Sleep(5 * time.Second)
 		w.wantRoom(w.rooms.LargeBodies, 8, 0)
-		if told.Load() < 8 {
+		if told.Load() < 700 {
 			t.Errorf("%d calls were told to come back", told.Load())
 		}
 	})

@@ -86,6 +86,14 @@ func TestTheCapsOnAResponse(t *testing.T) {
 		_, err := r.SolveText(t.Context(), &candyv1.SolveTextRequest{Input: strings.Repeat("1 2\n", 700_000)}, grpc.MaxCallRecvMsgSize(1<<30))
 		wantCode(t, err, codes.ResourceExhausted)
 
+		garbage := &candyv1.Attempt{Input: sampleText, Output: strings.Repeat("\x7f", 100)}
+		solved := r.metrics.solved.Load()
+		_, err = r.Check(t.Context(), &candyv1.CheckRequest{Attempts: slices.Repeat([]*candyv1.Attempt{garbage}, wire.MaxCases)})
+		wantCode(t, err, codes.ResourceExhausted)
+		if r.metrics.solved.Load() != solved {
+			t.Error("the check went on to its end")
+		}
+
 		step := candy.Extended.Step(100, 500)
 		request := &candyv1.TraceRequest{Limits: candyv1.Limits_LIMITS_EXTENDED}
 		for _, count := range step {
@@ -139,7 +147,7 @@ func TestPastItsBudgetACheckHasNoCause(t *testing.T) {
 	})
 }
 
-func TestSmallBodiesCallsGetPastSilentAndLargeOnes(t *testing.T) {
+func TestSmallJudgeCallsGetPastSilentAndLargeOnes(t *testing.T) {
 	for name, send := range map[string]func(grpc.ClientStream) error{
 		"silent": func(grpc.ClientStream) error { return nil },
 		"large":  func(call grpc.ClientStream) error { return errors.Join(call.SendMsg(largeText), call.CloseSend()) },
@@ -162,6 +170,7 @@ func TestSmallBodiesCallsGetPastSilentAndLargeOnes(t *testing.T) {
 					t.Errorf("%d calls were told to come back", told.Load())
 				}
 				r.solvesSample(t.Context())
+				time.Sleep(time.Second)
 				asked := time.Now()
 				must(r.SolveText(t.Context(), &candyv1.SolveTextRequest{Input: sampleText}))
 				if time.Since(asked) > 5*time.Second {

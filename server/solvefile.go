@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -25,7 +26,7 @@ var httpStatuses = map[codes.Code]int{
 	codes.InvalidArgument:   http.StatusBadRequest,
 	codes.Unauthenticated:   http.StatusUnauthorized,
 	codes.DeadlineExceeded:  http.StatusRequestTimeout,
-	codes.Canceled:          http.StatusRequestTimeout,
+	codes.Canceled:          499, // as in Connect and nginx
 	codes.ResourceExhausted: http.StatusRequestEntityTooLarge,
 	codes.Unavailable:       http.StatusServiceUnavailable,
 }
@@ -64,6 +65,7 @@ func (s *Server) answerFile(ctx context.Context, target *url.URL, file []byte) (
 	}
 	faults := answers.Faults
 	if answers.Fatal != nil {
+		answers.Fatal.Text = cmp.Or(wrongWrapping(file), answers.Fatal.Text)
 		faults = append(faults, answers.Fatal)
 	}
 	if len(faults) > 0 {
@@ -77,6 +79,19 @@ func (s *Server) answerFile(ctx context.Context, target *url.URL, file []byte) (
 		return nil, errLargeResponse
 	}
 	return answers.Output, nil
+}
+
+// wrongWrapping describes a body that holds a file, but is not the file itself. Otherwise it returns "".
+func wrongWrapping(body []byte) string {
+	switch {
+	case bytes.HasPrefix(body, []byte("\x1f\x8b")):
+		return `the body is compressed; add "Content-Encoding: gzip"`
+	case bytes.HasPrefix(body, []byte(`{"`)):
+		return "the body is JSON; send the file itself, or call " + candyv1.JudgeService_SolveText_FullMethodName
+	case bytes.HasPrefix(body, []byte("--")) && bytes.Contains(body, []byte("form-data")):
+		return "the body is a form; send the file itself, as with curl's --data-binary"
+	}
+	return ""
 }
 
 // dialectInQuery refuses whatever it does not know, so that a slip cannot give another format's answers.

@@ -29,7 +29,7 @@ var (
 	errBusy        = full("the server is busy with other large requests; try again")
 
 	errLargeRequest  = status.Error(codes.ResourceExhausted, "a request may be at most 4 MiB; send it in parts")
-	errLargeResponse = status.Error(codes.ResourceExhausted, "the response would pass 4 MiB; send fewer cases")
+	errLargeResponse = status.Error(codes.ResourceExhausted, "the response would pass 4 MiB; send less at once")
 )
 
 // full returns the status of a server that is there, and worth waiting for.

@@ -88,6 +88,7 @@ func hardRequests() (requests []hardRequest) {
 		add(name, attempts, &candyv1.CheckRequest{Limits: extended, Attempts: slices.Repeat([]*candyv1.Attempt{{Input: input, Output: output}}, times)})
 	}
 	check("most-attempts", wire.MaxCases, "3 2 2 4", strings.Repeat("1 ", 100))
+	check("long-details", wire.MaxCases, "1 2", "0 "+strings.Repeat("\x7f", 225))
 	check("empty-attempts", wire.MaxCases, "", "")
 	check("long-output", 1, "3 2 2 4", fill("1 "))
 	check("diagnosis", 1, string(judgefile.AppendCase(nil, candy.Extended.Step(1000, 4000))), "0")

@@ -30,13 +30,17 @@ type Judgements struct {
 	Evidence []diagnose.Evidence
 }
 
-// Check judges some attempts. Its error is the solver's, or ctx's.
-func (j Judge) Check(ctx context.Context, attempts []Attempt) (*Judgements, error) {
+// ErrLongDetails ends a check whose details have grown past their limit.
+var ErrLongDetails = errors.New("the details are too long")
+
+// Check judges some attempts, whose details may have maxDetails bytes
+// in all. Its error is ErrLongDetails, the solver's, or ctx's.
+func (j Judge) Check(ctx context.Context, attempts []Attempt, maxDetails int) (*Judgements, error) {
 	inputs := make([]Text, len(attempts))
 	for i, attempt := range attempts {
 		inputs[i] = strings.NewReader(attempt.Input)
 	}
-	c := &checker{attempts: attempts}
+	c := &checker{attempts: attempts, room: maxDetails}
 	c.Attempts = make([]Judgement, len(attempts))
 	summary, err := j.job(inputs...).Run(ctx, c.handle)
 	c.Cases = summary.Cases
@@ -50,6 +54,7 @@ func (j Judge) Check(ctx context.Context, attempts []Attempt) (*Judgements, erro
 type checker struct {
 	Judgements
 	attempts   []Attempt
+	room       int // for further details
 	store      diagnose.CaseStore
 	comparison *check.Comparison // nil until the current attempt has a case
 }
@@ -73,6 +78,10 @@ func (c *checker) handle(i int, event engine.Event) error {
 			judgement.Fault, _ = errors.AsType[*judgefile.Error](event.Err)
 		}
 		c.finish(judgement)
+		c.room -= len(judgement.Detail)
+		if c.room < 0 {
+			return ErrLongDetails
+		}
 	}
 	return nil
 }

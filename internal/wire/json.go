@@ -2,6 +2,8 @@ package wire
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -26,10 +28,32 @@ func DecodeJSON(b []byte, m proto.Message) error {
 			return TooManyChildrenError{candy.Extended.CheckChildren(n)}
 		}
 	}
+	if len(b) == 0 {
+		return errors.New("the body is empty; a request with no fields is {}")
+	}
 	if err := protojson.Unmarshal(b, m); err != nil {
-		return errors.New("the JSON does not fit this call: " + escape.Shorten(err.Error(), maxJSONError))
+		cause := escape.Shorten(err.Error(), maxJSONError)
+		return fmt.Errorf("%s; this call takes a JSON object with %s", cause, fieldsOf(m))
 	}
 	return nil
+}
+
+// fieldsOf lists a message's fields, with the names that each enum takes.
+func fieldsOf(m proto.Message) string {
+	var described []string
+	fields := m.ProtoReflect().Descriptor().Fields()
+	for i := range fields.Len() {
+		text := fields.Get(i).JSONName()
+		if enum := fields.Get(i).Enum(); enum != nil {
+			var names []string
+			for value := 1; value < enum.Values().Len(); value++ {
+				names = append(names, string(enum.Values().Get(value).Name()))
+			}
+			text += " (" + strings.Join(names, " or ") + ")"
+		}
+		described = append(described, text)
+	}
+	return strings.Join(described, ", ")
 }
 
 // listLength counts the items of the list in a request, which has at most one. It takes no

@@ -57,7 +57,7 @@ func TestALongListIsRefusedBeforeItIsDecoded(t *testing.T) {
 	} {
 		request := []byte(name)
 		var err error
-		if allocations := testing.AllocsPerRun(1, func() { err = decode(request) }); err == nil || len(err.Error()) > 300 || allocations > 100 {
+		if allocations := testing.AllocsPerRun(1, func() { err = decode(request) }); err == nil || len(err.Error()) > 400 || allocations > 100 {
 			t.Errorf("%.20q: %v allocations, and %.400v", name, allocations, err)
 		}
 	}
