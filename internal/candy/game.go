@@ -12,9 +12,11 @@ type Solution struct {
 	Final  int32 // what each child ends with
 }
 
-// Play follows the problem's statement line by line. The circle must be within Extended.
+// Play follows the problem's statement line by line. The circle must be within
+// Extended, except that it may have odd counts.
 func Play(circle []uint16) Solution {
 	held := Widen(circle)
+	TopUp(held)
 	var s Solution
 	for !Equal(held) {
 		Pass(held)

@@ -5,10 +5,27 @@ import (
 	"slices"
 )
 
-// Limits says which circles are admitted. Counts must also be even.
+// Limits says which circles are admitted.
 type Limits struct {
 	MinChildren, MaxChildren int
 	MinCount, MaxCount       int
+	// OddCounts admits odd counts too. Each is topped up before the game, which is neither a round nor a gift.
+	OddCounts bool
+}
+
+// Extended returns the widest limits that treat odd counts as these do.
+func (l Limits) Extended() Limits {
+	widest := Extended
+	widest.OddCounts = l.OddCounts
+	return widest
+}
+
+// Stride is the distance from one admitted count to the next.
+func (l Limits) Stride() int {
+	if l.OddCounts {
+		return 1
+	}
+	return 2
 }
 
 // MaxChildren is the largest circle that any limits admit.
@@ -34,9 +51,9 @@ func (l Limits) Admits(circle []uint16) bool {
 
 // AdmitsCounts reports whether CheckCount finds no fault in any of the counts.
 func (l Limits) AdmitsCounts(counts []uint16) bool {
-	if len(counts) < 4 {
+	if len(counts) < 4 || l.OddCounts {
 		return !slices.ContainsFunc(counts, func(count uint16) bool {
-			return count%2 != 0 || int(count) < l.MinCount || int(count) > l.MaxCount
+			return count%2 != 0 && !l.OddCounts || int(count) < l.MinCount || int(count) > l.MaxCount
 		})
 	}
 	// Four counts are checked at once, in one 64-bit word. Half of a count leaves its top bit
@@ -75,7 +92,7 @@ func (l Limits) CheckCount(child int, count int64) *Fault {
 	switch {
 	case count < int64(l.MinCount) || count > int64(l.MaxCount):
 		return &Fault{Reason: CountOutOfRange, Child: child, Value: count, Limits: l}
-	case count%2 != 0:
+	case count%2 != 0 && !l.OddCounts:
 		return &Fault{Reason: OddCount, Child: child, Value: count, Limits: l}
 	}
 	return nil
@@ -98,7 +115,7 @@ func Admit[T int | int32 | int64](buf []uint16, counts []T, l Limits) ([]uint16,
 	for i := 0; fault == nil; i++ {
 		fault = l.CheckCount(i+1, int64(counts[i]))
 	}
-	fault.Extendable = Extended.Admits(circle)
+	fault.Extendable = l.Extended().Admits(circle)
 	return circle, fault
 }
 

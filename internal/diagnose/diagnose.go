@@ -53,7 +53,7 @@ func Explain(ctx context.Context, dialect judgefile.Dialect, evidence []Evidence
 	q.budget.stop = ctx.Done()
 	q.widen()
 	if probe != nil {
-		q.probe(ctx, probe)
+		q.probe(ctx, probe, probeCases(dialect))
 	}
 	if !q.isSingledOut() || !q.hasEnough(0) || ctx.Err() != nil {
 		return Cause{}, false

@@ -43,12 +43,17 @@ func (e entry) on(format *judgefile.Format, circles ...[]uint16) Evidence {
 // causes returns what is found from the whole suite alone, and from its tests up to the first failure with the program at hand.
 func (e entry) causes(t *testing.T, dialect judgefile.Dialect) (fromSuite, atHand string) {
 	var evidence []Evidence
-	dialect.Limits = candy.Judge
+	dialect = dialect.Format.DialectNamed(judgefile.JudgeLimits)
 	for _, circles := range generate.Tests(dialect.Format, generate.Suite(dialect, 1)) {
 		evidence = append(evidence, e.on(dialect.Format, circles...))
 	}
 	first := slices.IndexFunc(evidence, func(e Evidence) bool { return e.Result.Verdict.Failed() })
-	probe := func(circle []uint16) check.Result { return e.on(dialect.Format, circle).Result }
+	probe := func(circle []uint16) check.Result {
+		if !dialect.Limits.Admits(circle) {
+			t.Errorf("%s: the program was asked %v", dialect.Format, circle)
+		}
+		return e.on(dialect.Format, circle).Result
+	}
 	fromSuite = strings.Join(Find(t.Context(), dialect, evidence, nil).Names(), " ")
 	return fromSuite, strings.Join(Find(t.Context(), dialect, evidence[:first+1], probe).Names(), " ")
 }
@@ -73,7 +78,7 @@ func programWith(names string) (program mistake.Program) {
 }
 
 func TestEveryGuiseIsNamedRightlyOrNotAtAll(t *testing.T) {
-	for _, format := range []*judgefile.Format{lanqiao.Format, judgefile.Lookup("sharing")} {
+	for _, format := range []*judgefile.Format{lanqiao.Format, judgefile.Lookup("sharing"), judgefile.Lookup("candy-war")} {
 		for _, m := range mistake.Visible(format.Dialect()) {
 			for i, guise := range m.Guises {
 				program := mistake.Program{Mirrored: i%2 == 1}

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"slices"
 
-	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/generate"
 	"github.com/candyring/candyring/internal/judgefile"
 	"github.com/candyring/candyring/internal/mistake"
@@ -46,7 +45,7 @@ func Compare(circle []uint16, model *mistake.Program) Comparison {
 
 // statesOf returns nil if the program's game cannot be foreseen.
 func statesOf(program mistake.Program, circle []uint16) []State {
-	states := []State{{Held: candy.Widen(circle)}}
+	states := []State{{Held: program.Start(circle).Held}}
 	_, ending := program.Play(circle, func(g *mistake.Game) {
 		states = append(states, State{Round: g.Rounds, Held: slices.Clone(g.Held), Gifts: g.Gifts})
 	})

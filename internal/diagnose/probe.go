@@ -3,11 +3,10 @@ package diagnose
 import (
 	"context"
 	"slices"
-	"sync"
 
-	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/generate"
+	"github.com/candyring/candyring/internal/judgefile"
 	"github.com/candyring/candyring/internal/mistake"
 )
 
@@ -18,40 +17,46 @@ const (
 	maxTimeouts = 6
 )
 
-// probeCases holds the circles that a program may be asked. They are within the contest's limits, and
+// probeCases returns the circles that a program may be asked. They are within its judge's limits, and
 // most are small, since wrong programs often never end on large ones. The mistakes' own cases come first.
-var probeCases = sync.OnceValue(func() (circles [][]uint16) {
-	tiny := generate.New(candy.Limits{MinChildren: 3, MaxChildren: 6, MinCount: 2, MaxCount: 12}, 1)
-	small := generate.New(candy.Limits{MinChildren: 3, MaxChildren: 9, MinCount: 2, MaxCount: 100}, 1)
-	full := generate.New(candy.Judge, 1)
-	most := candy.Judge.MaxChildren
+func probeCases(dialect judgefile.Dialect) (circles [][]uint16) {
+	limits := dialect.Format.Judge
+	upTo := func(count int) *generate.Generator {
+		lower := limits
+		lower.MaxCount = min(count, limits.MaxCount)
+		return generate.New(lower, 1)
+	}
+	tiny := upTo(12)
+	small := upTo(100)
+	full := upTo(limits.MaxCount)
+	most := limits.MaxChildren
 	for _, m := range mistake.All() {
-		if !slices.ContainsFunc(circles, func(circle []uint16) bool { return slices.Equal(circle, m.Case) }) {
+		isKnown := slices.ContainsFunc(circles, func(circle []uint16) bool { return slices.Equal(circle, m.Case) })
+		if !isKnown && limits.Admits(m.Case) {
 			circles = append(circles, m.Case)
 		}
 	}
-	circles = append(circles, candy.Judge.Step(0, most), candy.Judge.Step(most, most))
+	circles = append(circles, limits.Step(0, most), limits.Step(most, most))
 	for i := range 60 {
 		circles = append(circles,
 			tiny.Circle(nil, generate.Random, 3, 6),
 			small.Circle(nil, generate.Random, 3, 9),
-			full.Circle(nil, generate.Mixed, 3, 12),
-			full.Circle(nil, generate.Mixed, most-i%2*50, most),
+			full.Circle(nil, generate.Mixed, 3, min(12, most)),
+			full.Circle(nil, generate.Mixed, most/(1+i%2), most),
 		)
 	}
 	for children := most; children > most-10; children-- {
-		circles = append(circles, candy.Judge.Step(22, children))
+		circles = append(circles, limits.Step(min(22, children/3), children))
 	}
 	// Some programs that pass wrongly end only on a few tiny circles.
 	for range 1000 {
 		circles = append(circles, tiny.Circle(nil, generate.Random, 3, 4))
 	}
 	return circles
-})
+}
 
 // probe runs the program on the cases that tell the most, for as long as a cause can still be found.
-func (q *inquiry) probe(ctx context.Context, run Probe) {
-	unused := slices.Clone(probeCases())
+func (q *inquiry) probe(ctx context.Context, run Probe, unused [][]uint16) {
 	timeouts := 0
 	for range maxProbes {
 		i := q.nextProbe(unused)

@@ -69,7 +69,7 @@ func hardRequests() (requests []hardRequest) {
 	fill := func(unit string) string {
 		return strings.Repeat(unit, (wire.MaxMessage-200)/(len(unit)+strings.Count(unit, "\n")))
 	}
-	step := string(judgefile.AppendCase(nil, candy.Extended.Step(3000, 10_000)))
+	step := string(judgefile.Formats[0].AppendCase(nil, candy.Extended.Step(3000, 10_000)))
 	text := candyv1.JudgeService_SolveText_FullMethodName
 	attempts := candyv1.JudgeService_Check_FullMethodName
 	const extended = candyv1.Limits_LIMITS_EXTENDED
@@ -91,7 +91,7 @@ func hardRequests() (requests []hardRequest) {
 	check("long-details", wire.MaxCases, "1 2", "0 "+strings.Repeat("\x7f", 225))
 	check("empty-attempts", wire.MaxCases, "", "")
 	check("long-output", 1, "3 2 2 4", fill("1 "))
-	check("diagnosis", 1, string(judgefile.AppendCase(nil, candy.Extended.Step(1000, 4000))), "0")
+	check("diagnosis", 1, string(judgefile.Formats[0].AppendCase(nil, candy.Extended.Step(1000, 4000))), "0")
 	check("wide-spreads", 2000, "2 0 65534", "2")
 	add("suite", candyv1.JudgeService_GenerateSuite_FullMethodName, &candyv1.GenerateSuiteRequest{Limits: extended})
 	game := append(slices.Repeat([]int32{65_534}, 3000), make([]int32, 7000)...)

@@ -27,7 +27,7 @@ func writeRandomCases(path string, cases int) {
 		for child := range circle {
 			circle[child] = uint16(2 + 2*rng.IntN(500))
 		}
-		text = judgefile.AppendCase(text, circle)
+		text = judgefile.Formats[0].AppendCase(text, circle)
 	}
 	must(0, os.WriteFile(path, text, 0o666))
 }

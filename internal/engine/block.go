@@ -21,6 +21,7 @@ type block struct {
 	text      []byte
 	wholeFile bytes.Buffer // before it is decoded
 	cases     judgefile.Block
+	toppedUp  candy.Batch // the cases as a solver takes them, if they may have odd counts
 	entries   []entry
 	solutions []candy.Solution
 	printed   []byte
@@ -135,6 +136,10 @@ func (b *block) lex(job *Job) {
 func (b *block) solve(ctx context.Context, job *Job) error {
 	batch := &b.cases.Batch
 	if job.Solver != nil && batch.Len() > 0 {
+		if job.Dialect.Limits.OddCounts {
+			b.toppedUp.SetToppedUp(batch)
+			batch = &b.toppedUp
+		}
 		b.solutions = slices.Grow(b.solutions[:0], batch.Len())[:batch.Len()]
 		if err := job.Solver.Solve(ctx, batch, job.GiftsOnly, b.solutions); err != nil {
 			return err

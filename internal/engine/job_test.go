@@ -94,7 +94,7 @@ func randomFile(cases int) (text string, want []string) {
 		for child := range circle {
 			circle[child] = uint16(2 + 2*rng.IntN(12))
 		}
-		b = judgefile.AppendCase(b, circle)
+		b = judgefile.Formats[0].AppendCase(b, circle)
 		want = append(want, fmt.Sprint("0 case ", i+1, " line ", 2*i+1, " ", circle, " ", candy.Play(circle).Gifts))
 	}
 	return string(b), append(want, "0 end <nil>")
@@ -154,7 +154,7 @@ func TestAFileThatChangesSizeIsNotTakenForComplete(t *testing.T) {
 
 func TestABlockOfShortCasesGetsLessText(t *testing.T) {
 	for size, want := range map[int]int{3: blockCases, 99: defaultBlockSize / 201} {
-		oneCase := string(judgefile.AppendCase(nil, candy.Judge.Step(0, size)))
+		oneCase := string(judgefile.Formats[0].AppendCase(nil, candy.Judge.Step(0, size)))
 		most := 0
 		_, err := newJob(textInput(strings.Repeat(oneCase, 20*want))).Run(t.Context(), func(_ int, event Event) error {
 			if cases, ok := event.(*Cases); ok {
@@ -255,7 +255,7 @@ func (s failingSolver) Solve(ctx context.Context, batch *candy.Batch, giftsOnly 
 
 func TestASolversErrorSaysWhereTheAnswersStop(t *testing.T) {
 	text, want := randomFile(20_000)
-	poison := string(judgefile.AppendCase(nil, candy.Judge.Step(1, 99)))
+	poison := string(judgefile.Formats[0].AppendCase(nil, candy.Judge.Step(1, 99)))
 	job := newJob(textInput(text + poison + text))
 	job.Solver = failingSolver{NewLocal(2)}
 	got, _, err := transcript(t, job)

@@ -56,9 +56,9 @@ func (g *Generator) Circle(buf []uint16, shape Shape, minChildren, maxChildren i
 			circle[child] = pair[child%2]
 		}
 	case NearEqual:
-		base := g.evenBetween(g.limits.MinCount, g.limits.MaxCount-4)
+		base := g.countBetween(g.limits.MinCount, g.limits.MaxCount-4)
 		for child := range circle {
-			circle[child] = base + g.evenBetween(0, 4)
+			circle[child] = base + g.countBetween(0, 4)
 		}
 	default:
 		for child := range circle {
@@ -70,8 +70,8 @@ func (g *Generator) Circle(buf []uint16, shape Shape, minChildren, maxChildren i
 
 func (g *Generator) fillStep(circle []uint16) {
 	margin := (g.limits.MaxCount - g.limits.MinCount) / 25
-	high := g.evenBetween(g.limits.MaxCount-margin, g.limits.MaxCount)
-	low := g.evenBetween(g.limits.MinCount, g.limits.MinCount+margin)
+	high := g.countBetween(g.limits.MaxCount-margin, g.limits.MaxCount)
+	low := g.countBetween(g.limits.MinCount, g.limits.MinCount+margin)
 	firstLow := g.between(1, max(1, len(circle)-1))
 	for child := range circle {
 		if child < firstLow {
@@ -88,9 +88,14 @@ func (g *Generator) between(low, high int) int {
 	return low + int(n)
 }
 
-func (g *Generator) evenBetween(low, high int) uint16 { return uint16(2 * g.between(low/2, high/2)) }
+func (g *Generator) countBetween(low, high int) uint16 {
+	if g.limits.OddCounts {
+		return uint16(g.between(low, high))
+	}
+	return uint16(2 * g.between(low/2, high/2))
+}
 
-func (g *Generator) anyCount() uint16 { return g.evenBetween(g.limits.MinCount, g.limits.MaxCount) }
+func (g *Generator) anyCount() uint16 { return g.countBetween(g.limits.MinCount, g.limits.MaxCount) }
 
 // Small returns every circle of up to 4 children with the three lowest counts, smallest first.
 func Small(limits candy.Limits) [][]uint16 {
@@ -99,7 +104,8 @@ func Small(limits candy.Limits) [][]uint16 {
 	for n := 1; n <= 4; n++ {
 		var longer [][]uint16
 		for _, start := range shorter {
-			for count := limits.MinCount; count <= limits.MinCount+4; count += 2 {
+			for rank := range 3 {
+				count := limits.MinCount + rank*limits.Stride()
 				longer = append(longer, append(slices.Clip(start), uint16(count)))
 			}
 		}

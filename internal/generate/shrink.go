@@ -81,6 +81,7 @@ func (s *shrinker) dropChildren() {
 
 // lower takes the same number of candies from each chosen child, and as many as it can.
 func (s *shrinker) lower(chosen func(i int) bool) {
+	stride := s.limits.Stride()
 	least := s.limits.MaxCount
 	for i, count := range s.circle {
 		if chosen(i) {
@@ -100,9 +101,9 @@ func (s *shrinker) lower(chosen func(i int) bool) {
 			least -= by
 			by = min(by, least-s.limits.MinCount)
 		case least <= smallCount:
-			by -= 2
+			by -= stride
 		default:
-			by = by / 4 * 2 // half, rounded down to an even number
+			by = by / 2 / stride * stride
 		}
 	}
 }

@@ -13,18 +13,22 @@ import (
 // Suite returns a small set of cases that wrong programs fail. The sample comes first, and
 // the others follow from small to large. A plain simulator solves each in well under a second.
 func Suite(dialect judgefile.Dialect, seed uint64) [][]uint16 {
+	dialect = dialect.ForSuite()
 	limits := dialect.Limits
 	// The long games have at most this many children, so that they stay quick.
 	large := min(limits.MaxChildren, 100)
 
 	circles := slices.Concat(corners(limits), equalityTraps(limits, large), longestGames(limits, large))
+	if limits.OddCounts {
+		circles = append(circles, oddTraps...)
+	}
 	for _, m := range mistake.Visible(dialect) {
 		circles = append(circles, m.Case)
 	}
 	g := New(limits, seed)
 	for _, shape := range []Shape{Random, Random, Step, NearEqual} {
-		circles = append(circles, g.Circle(nil, shape, 5, 30))
-		circles = append(circles, g.Circle(nil, shape, large-20, large))
+		circles = append(circles, g.Circle(nil, shape, 5, min(30, large)))
+		circles = append(circles, g.Circle(nil, shape, max(large-20, large/2), large))
 	}
 	circles = append(circles, g.Circle(nil, Random, large, large))
 
@@ -64,14 +68,22 @@ func equalityTraps(limits candy.Limits, large int) [][]uint16 {
 	}
 }
 
+// oddTraps catch a program that puts the first top-up in the wrong place.
+var oddTraps = [][]uint16{
+	{3, 3, 3},       // equal without it
+	{29, 30},        // equal only with it
+	{1, 2, 3, 7, 9}, // some rounds follow it
+}
+
 // longestGames returns the step of n children with the most rounds, and the one with the most gifts.
 func longestGames(limits candy.Limits, n int) [][]uint16 {
-	var steps candy.Batch
+	var steps, toppedUp candy.Batch
 	for high := 1; high < n; high++ {
 		steps.Add(limits.Step(high, n))
 	}
 	solutions := make([]candy.Solution, steps.Len())
-	new(kernel.Solver).Solve(&steps, false, solutions)
+	toppedUp.SetToppedUp(&steps)
+	new(kernel.Solver).Solve(&toppedUp, false, solutions)
 	var mostRounds, mostGifts int
 	for i, s := range solutions {
 		if s.Rounds > solutions[mostRounds].Rounds {

@@ -20,6 +20,12 @@ func playWrongly(bug string, circle []uint16, mirrored bool) (s candy.Solution, 
 	a := make([]int32, n)
 	for i, count := range circle {
 		a[i] = int32(count)
+		if bug != "no-first-top-up" {
+			a[i] += a[i] % 2
+		}
+	}
+	if bug == "first-top-up-counted" && slices.ContainsFunc(circle, func(count uint16) bool { return count%2 == 1 }) {
+		s.Rounds++
 	}
 	if mirrored {
 		slices.Reverse(a)
@@ -116,16 +122,28 @@ func passWrongly(bug string, a []int32, firstAtStart int32) {
 }
 
 func TestSuitesRevealEveryMistake(t *testing.T) {
-	// These bugs cannot change an answer that has only the gifts, or only the rounds and the final count.
-	invisible := map[bool][]string{
-		true:  {"round-before-test"},
-		false: {"last-gifts-left-out", "16-bit-total", "counts-rounds-with-gifts", "prints-rounds", "prints-final"},
+	// These bugs cannot change a format's answers, within its limits.
+	ofGifts := []string{"last-gifts-left-out", "16-bit-total", "counts-rounds-with-gifts", "prints-rounds", "prints-final"}
+	ofOddCounts := []string{"no-first-top-up", "first-top-up-counted"}
+	invisible := map[string][]string{
+		"lanqiao":   append(ofOddCounts, "round-before-test"),
+		"counted":   append(ofOddCounts, "round-before-test"),
+		"sharing":   slices.Concat(ofGifts, ofOddCounts),
+		"candy-war": append(ofGifts, "equal-before-top-up", "round-cap", "short-array"),
+	}
+	ownLimits := map[string]candy.Limits{
+		"lanqiao": candy.Judge, "counted": candy.Judge,
+		"sharing":   {MinChildren: 2, MaxChildren: 100, MinCount: 2, MaxCount: 10_002},
+		"candy-war": {MinChildren: 1, MaxChildren: 10, MinCount: 1, MaxCount: 30, OddCounts: true},
 	}
 	for _, format := range judgefile.Formats {
 		suite := Suite(format.Dialect(), 3)
+		if largest := Suite(format.DialectNamed(judgefile.ExtendedLimits), 3); len(largest[len(largest)-1]) != candy.MaxChildren {
+			t.Errorf("%s: the extended suite has no large case", format)
+		}
 		var answers []string
 		for _, circle := range suite {
-			if !format.Limits.Admits(circle) {
+			if !ownLimits[format.Name].Admits(circle) {
 				t.Fatalf("%s: %v is not valid", format, circle)
 			}
 			answers = append(answers, string(format.AppendAnswer(nil, candy.Play(circle))))
@@ -145,7 +163,7 @@ func TestSuitesRevealEveryMistake(t *testing.T) {
 			}
 			// A name that playWrongly does not know plays no bug, and so fails this test.
 			for _, m := range mistake.All() {
-				if passes(m.Name, mirrored) != slices.Contains(invisible[format.GiftsOnly], m.Name) {
+				if passes(m.Name, mirrored) != slices.Contains(invisible[format.Name], m.Name) {
 					t.Errorf("%s, mirrored %v: the suite is wrong about %s", format, mirrored, m.Name)
 				}
 			}

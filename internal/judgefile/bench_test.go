@@ -19,7 +19,7 @@ func randomText(cases, maxCount int) []byte {
 		for i := range circle {
 			circle[i] = uint16(2 + 2*rng.IntN(maxCount/2))
 		}
-		text = AppendCase(text, circle)
+		text = Formats[0].AppendCase(text, circle)
 	}
 	return text
 }

@@ -66,7 +66,7 @@ func (f *Framer) takeCounts() error {
 	case c.lastWasSingle && size > 1, c.hasRows && size == 1 && have+1 < c.n:
 		return f.hintedf(l.at(0), "rows and lone numbers mix in the case on line %d, "+
 			"whose N is %d; a count may be missing", c.start.line, c.n)
-	case have > 0 && f.strict != nil:
+	case have > 0 && f.strict != nil && (!f.options.Format.Column || c.hasRows):
 		f.strict.once(l.at(0), "a case's counts take more than one line")
 	}
 	f.addCounts(0)
@@ -131,7 +131,7 @@ func (f *Framer) continueCase() {
 		f.block.Lines = append(f.block.Lines, c.start.line)
 		return
 	}
-	c.refusals[0].fault.Extendable = candy.Extended.Admits(c.counts)
+	c.refusals[0].fault.Extendable = f.options.Limits.Extended().Admits(c.counts)
 	faults := make([]*Error, len(c.refusals))
 	for i, r := range c.refusals {
 		faults[i] = &Error{Line: r.at.line, Column: r.at.column, Text: r.fault.Message(ExtendedName)}

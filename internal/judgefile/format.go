@@ -21,8 +21,14 @@ type Format struct {
 	Counted bool
 	// Terminated means that an N of 0 ends the cases.
 	Terminated bool
+	// Column means that in canonical form each count has a line of its own. Otherwise they share one.
+	Column bool
 	// Limits apply unless the user chooses others.
 	Limits candy.Limits
+	// Judge is what the user chooses by the name JudgeLimits.
+	Judge candy.Limits
+	// Suite, if set, bounds the cases that we make or ask for, unless the user chooses limits.
+	Suite candy.Limits
 	// CasesPerTest is the most cases that a file of a generated suite holds.
 	// Several cases in a file catch a program that keeps state from the case before.
 	CasesPerTest int
@@ -36,6 +42,7 @@ type Format struct {
 var Formats = []*Format{
 	{
 		Name:         "lanqiao",
+		Judge:        candy.Judge,
 		Limits:       candy.Judge,
 		CasesPerTest: 1,
 		AppendAnswer: appendGifts,
@@ -44,19 +51,34 @@ var Formats = []*Format{
 	{
 		Name:         "counted",
 		Counted:      true,
+		Judge:        candy.Judge,
 		Limits:       candy.Judge,
 		CasesPerTest: 6,
 		AppendAnswer: appendGifts,
 		GiftsOnly:    true,
 	},
 	{
-		Name:         "sharing",
-		Terminated:   true,
-		Limits:       candy.Extended,
+		Name:       "sharing",
+		Terminated: true,
+		Column:     true,
+		Judge:      candy.Judge,
+		Limits:     candy.Extended,
+		// The statement has no limits. These are what the data of the 2003 contest reaches.
+		Suite:        candy.Limits{MinChildren: 2, MaxChildren: 100, MinCount: 2, MaxCount: 10_002},
 		CasesPerTest: 6,
 		AppendAnswer: appendRoundsAndFinal,
 	},
+	{
+		Name:         "candy-war",
+		Counted:      true,
+		Judge:        candyWarLimits,
+		Limits:       candyWarLimits,
+		CasesPerTest: 6,
+		AppendAnswer: appendRounds,
+	},
 }
+
+var candyWarLimits = candy.Limits{MinChildren: 1, MaxChildren: 10, MinCount: 1, MaxCount: 30, OddCounts: true}
 
 // Lookup returns the format with this name, or nil.
 func Lookup(name string) *Format {
@@ -72,36 +94,6 @@ func (f *Format) String() string { return f.Name }
 
 // Flag is how a user of the command line asks for the format. Messages use it in their hints.
 func (f *Format) Flag() string { return "--input-format " + f.Name }
-
-// A Dialect is a format together with the limits that the user chose for it.
-type Dialect struct {
-	Format *Format
-	Limits candy.Limits
-}
-
-// Dialect returns the format with its default limits.
-func (f *Format) Dialect() Dialect { return Dialect{Format: f, Limits: f.Limits} }
-
-// The names of the limits that a user can choose.
-const (
-	JudgeLimits    = "judge"
-	ExtendedLimits = "extended"
-)
-
-// LimitsNames lists them.
-var LimitsNames = []string{JudgeLimits, ExtendedLimits}
-
-// DialectNamed returns the format with the limits of this name, or with its default limits for "".
-func (f *Format) DialectNamed(limits string) Dialect {
-	dialect := f.Dialect()
-	switch limits {
-	case JudgeLimits:
-		dialect.Limits = candy.Judge
-	case ExtendedLimits:
-		dialect.Limits = candy.Extended
-	}
-	return dialect
-}
 
 // FormatNames returns the name of each format.
 func FormatNames() (names []string) {
@@ -124,6 +116,10 @@ func formatFlags(matches func(*Format) bool) string {
 
 func appendGifts(b []byte, s candy.Solution) []byte {
 	return decimal.Append(b, int(s.Gifts), '\n')
+}
+
+func appendRounds(b []byte, s candy.Solution) []byte {
+	return decimal.Append(b, int(s.Rounds), '\n')
 }
 
 func appendRoundsAndFinal(b []byte, s candy.Solution) []byte {

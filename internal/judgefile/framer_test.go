@@ -58,6 +58,7 @@ var (
 	lanqiao = Lookup("lanqiao")
 	counted = Lookup("counted")
 	sharing = Lookup("sharing")
+	war     = Lookup("candy-war")
 )
 
 func judge(format *Format) Options { return Options{Dialect: format.Dialect()} }
@@ -106,6 +107,9 @@ var files = []struct {
 	{lanqiao, "§", []string{"end no case"}},
 	{lanqiao, "\n§hello\n", []string{"end no case"}},
 	{sharing, "§0\n", []string{"end no case"}},
+	{war, "2\n1\n9\n5\n1 2 3 29 30\n", []string{"[9]", "[1 2 3 29 30]"}},
+	{war, "1\n2\n1 §31\n", []string{"bad outside 1 to 30; --limits extended admits"}},
+	{war, "1\n2\n1 §0\n", []string{"bad outside 1 to 30"}},
 	{lanqiao, "3\n2 2 4\n§10001\n", []string{four, "end N is 10001"}},
 	{lanqiao, "3\n2 2 4\n§-3\n", []string{four, "end N is -3"}},
 	{lanqiao, "3\n2 2 4\n§65539\n2 2 4\n", []string{four, "end N is 65539"}},
@@ -196,7 +200,8 @@ func TestStrict(t *testing.T) {
 		"3\n2 §+2 4\n0\n":      `"+"`,
 		"3\n2 2 4\n0\n§\n":     "blank line",
 		"§3 2 2 4\n0\n":        "shares its line",
-		"3\n2\n§2\n4\n0\n":     "more than one line",
+		"3\n2\n2\n4\n0\n":      "",
+		"3\n2 2\n§4\n0\n":      "more than one line",
 	} {
 		text, at := unmark(marked)
 		options := judge(sharing)

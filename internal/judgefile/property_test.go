@@ -69,7 +69,7 @@ func TestAnySpellingGivesTheSameCases(t *testing.T) {
 			text, _ = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
 		}
 		size := rapid.IntRange(1, 5000).Draw(t, "chunk size")
-		got := readInChunks(text, size, nil, Options{Dialect: Dialect{format, candy.Extended}})
+		got := readInChunks(text, size, nil, Options{Dialect: Dialect{Format: format, Limits: candy.Extended}})
 		if !slices.Equal(got, want) {
 			t.Fatalf("%q\n got %q\nwant %q", text, got, want)
 		}
@@ -92,7 +92,7 @@ func FuzzFramer(f *testing.F) {
 				t.Fatalf("whole %q, in chunks of %d %q", whole, size, got)
 			}
 		}
-		// Strict finds nothing in exactly those valid files that we would write.
+		// Strict finds nothing in exactly those valid files that we would write, and in those with rows for columns.
 		var circles [][]uint16
 		for _, line := range whole {
 			numbers, fault := Numbers(strings.Trim(line, "[]"))
@@ -105,7 +105,9 @@ func FuzzFramer(f *testing.F) {
 		canonical := true
 		options.Strict = func(*Error) { canonical = false }
 		read(text, options)
-		if written := string(options.Format.AppendFile(nil, circles...)); canonical != (written == text) {
+		written := string(options.Format.AppendFile(nil, circles...))
+		inRows := options.Format.Column && written == strings.ReplaceAll(text, " ", "\n")
+		if canonical != (written == text) && (!canonical || !inRows) {
 			t.Fatalf("canonical is %v, and we would write %q", canonical, written)
 		}
 	})

@@ -29,7 +29,7 @@ func (s *strictness) checkLine(l *line) {
 		s.once(position{1, 1}, "the file "+s.mark)
 	}
 	// Writing the numbers again is much faster than looking at each character.
-	s.written = appendRow(s.written[:0], l.numbers)
+	s.written = appendNumbers(s.written[:0], l.numbers, ' ')
 	if len(l.numbers) == 0 || !bytes.Equal(s.written[:len(s.written)-1], l.text) {
 		if i, what := firstNonCanonical(l.text); what != "" {
 			s.report(position{l.number, i + 1}.errorf("not canonical: %s", what))

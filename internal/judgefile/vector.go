@@ -97,7 +97,7 @@ func (b *Block) lexVectors(text []byte, start int) int {
 // admitsCounts is limits.AdmitsCounts, and is faster for many counts.
 func admitsCounts(limits candy.Limits, counts []uint16) bool {
 	whole := len(counts) / vectorCounts * vectorCounts
-	if chosen.admits == nil || whole == 0 {
+	if chosen.admits == nil || whole == 0 || limits.OddCounts {
 		return limits.AdmitsCounts(counts)
 	}
 	span := uint16(limits.MaxCount - limits.MinCount)

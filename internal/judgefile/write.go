@@ -12,7 +12,7 @@ const RefusedLine = "error\n"
 func (f *Format) AppendFile(b []byte, circles ...[]uint16) []byte {
 	b = f.AppendStart(b, len(circles))
 	for _, circle := range circles {
-		b = AppendCase(b, circle)
+		b = f.AppendCase(b, circle)
 	}
 	return f.AppendEnd(b)
 }
@@ -25,18 +25,21 @@ func (f *Format) AppendStart(b []byte, cases int) []byte {
 	return b
 }
 
-// AppendCase appends N on one line and the counts on the next.
-func AppendCase(b []byte, circle []uint16) []byte {
+// AppendCase appends N on a line of its own, and then the counts.
+func (f *Format) AppendCase(b []byte, circle []uint16) []byte {
 	b = decimal.Append(b, len(circle), '\n')
-	b = appendRow(b, circle)
+	if f.Column {
+		return appendNumbers(b, circle, '\n')
+	}
+	b = appendNumbers(b, circle, ' ')
 	b[len(b)-1] = '\n'
 	return b
 }
 
-// appendRow appends each number with a space after it.
-func appendRow(b []byte, numbers []uint16) []byte {
+// appendNumbers appends each number with a separator after it.
+func appendNumbers(b []byte, numbers []uint16, separator byte) []byte {
 	for _, n := range numbers {
-		b = decimal.Append(b, int(n), ' ')
+		b = decimal.Append(b, int(n), separator)
 	}
 	return b
 }

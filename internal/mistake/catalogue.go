@@ -10,7 +10,8 @@ import (
 // All returns the known mistakes of the algorithm. Their names are
 // part of the JSON reports, and never change. Nobody may modify the result.
 var All = sync.OnceValue(func() []*Mistake {
-	all := slices.Concat([]*Mistake{equalBeforeTopUp()}, ofPassing(), ofCounting(), ofEquality(), ofLimits())
+	all := slices.Concat(
+		[]*Mistake{equalBeforeTopUp()}, ofPassing(), ofCounting(), ofEquality(), ofLimits(), ofOddCounts())
 	for _, m := range all {
 		m.Guises[0](&m.usual)
 	}
@@ -140,6 +141,23 @@ func ofEquality() []*Mistake {
 		Chinese:     "判断是否相等时只检查了第一个小朋友的糖数是否等于平均数。",
 		Case:        []uint16{4, 2, 6},
 		Guises:      guises(tests, exactMean, roundedMean),
+	}})
+}
+
+func ofOddCounts() []*Mistake {
+	starts := func(p *Program, way firstTopUp) { p.firstTopUp = way }
+	return at(inFirstTopUp, []*Mistake{{
+		Name:        "no-first-top-up",
+		Explanation: "Odd counts are not topped up before the game starts.",
+		Chinese:     "游戏开始前没有先给糖数为奇数的小朋友补糖。",
+		Case:        []uint16{1, 2},
+		Guises:      guises(starts, forgotten, forgottenKeepingOdd),
+	}, {
+		Name:        "first-top-up-counted",
+		Explanation: "The top-up before the game is counted as a round.",
+		Chinese:     "把游戏开始前的补糖也算成了一轮。",
+		Case:        []uint16{1, 2},
+		Guises:      guises(starts, countedIfGiven, alwaysCounted),
 	}})
 }
 

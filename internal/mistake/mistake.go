@@ -29,6 +29,7 @@ type place int
 
 const (
 	ownPlace place = iota // shared with no other mistake
+	inFirstTopUp
 	inPassing
 	inEquality
 	inCounting

@@ -13,14 +13,16 @@ import (
 var (
 	lanqiao = judgefile.Lookup("lanqiao")
 	sharing = judgefile.Lookup("sharing")
+	war     = judgefile.Lookup("candy-war")
 )
 
 func TestWhatCannotBeRevealed(t *testing.T) {
-	tenChildren := judgefile.Dialect{Format: lanqiao, Limits: candy.Limits{MinChildren: 1, MaxChildren: 10, MaxCount: 30}}
+	const ofGifts = "last-gifts-left-out counts-rounds-with-gifts prints-rounds prints-final 16-bit-total"
+	const ofOddCounts = "no-first-top-up first-top-up-counted"
 	for dialect, want := range map[judgefile.Dialect]string{
-		lanqiao.Dialect(): "[round-before-test]",
-		sharing.Dialect(): "[last-gifts-left-out counts-rounds-with-gifts prints-rounds prints-final 16-bit-total]",
-		tenChildren:       "[round-before-test 16-bit-total round-cap short-array]",
+		lanqiao.Dialect(): "[round-before-test " + ofOddCounts + "]",
+		sharing.Dialect(): "[" + ofGifts + " " + ofOddCounts + "]",
+		war.Dialect():     "[equal-before-top-up " + ofGifts + " round-cap short-array]",
 	} {
 		var hidden []string
 		for _, m := range All() {
@@ -40,7 +42,7 @@ func TestPredictions(t *testing.T) {
 		"first-saved-once": "endless", "no-wrap-around": "endless", "last-gifts-left-out": "2", "counts-rounds-with-gifts": "2",
 		"prints-rounds": "2", "prints-final": "2", "last-child-untested": "0", "first-child-untested": "0", "last-pair-tested": "0",
 		"ends-compared": "0", "mean-compared": "0", "round-before-test": "0", "stops-without-gifts": "0", "16-bit-total": "-32602",
-		"round-cap": "21776", "short-array": "undefined",
+		"round-cap": "21776", "short-array": "undefined", "no-first-top-up": "2", "first-top-up-counted": "0",
 	}
 	for _, m := range All() {
 		solution, ending := m.usual.Play(m.Case, nil)
@@ -56,7 +58,7 @@ func randomCircles() (circles [][]uint16) {
 	for i := range 3000 {
 		circle := make([]uint16, 1+rng.IntN(10))
 		for child := range circle {
-			circle[child] = uint16(2 * rng.IntN([]int{3, 6, 50}[i%3]))
+			circle[child] = uint16(2*rng.IntN([]int{3, 6, 50}[i%3]) + i/2500*rng.IntN(2))
 		}
 		circles = append(circles, circle)
 	}
@@ -78,7 +80,7 @@ func TestTheRightProgramInEveryStyle(t *testing.T) {
 func TestTheShortCutsAgreeWithPlaying(t *testing.T) {
 	for _, circle := range append(randomCircles(), candy.Extended.Step(75, 150)) {
 		right := candy.Play(circle)
-		for _, format := range []*judgefile.Format{lanqiao, sharing} {
+		for _, format := range []*judgefile.Format{lanqiao, sharing, war} {
 			survivors := Survivors(slices.Clone(All()), format, circle, right)
 			for _, m := range All() {
 				if slices.Contains(survivors, m) == m.usual.playsDifferently(format, circle, right) {

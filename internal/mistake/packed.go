@@ -15,6 +15,7 @@ type packedCounts struct {
 func newPackedCounts(circle []uint16) *packedCounts {
 	c := &packedCounts{children: len(circle)}
 	for _, count := range circle {
+		count += count % 2
 		c.halves = binary.LittleEndian.AppendUint16(c.halves, count/2)
 		c.total += int(count)
 	}

@@ -16,6 +16,7 @@ type Program struct {
 	// Cap is the most rounds that are played, or 0 for no limit.
 	Cap int
 
+	firstTopUp        firstTopUp
 	passing           passing
 	equality          equality
 	testTime          testTime
@@ -25,6 +26,17 @@ type Program struct {
 	hasShortArray     bool // by one child, with any effect
 	crashesAbove      int  // children; 0 for no limit
 }
+
+// A firstTopUp is what a program does about odd counts at the start.
+type firstTopUp int
+
+const (
+	givenFirst firstTopUp = iota
+	forgotten             // a child's odd candy is lost in the halving
+	forgottenKeepingOdd
+	countedIfGiven // as a round
+	alwaysCounted
+)
 
 // A testTime is when equality is tested in a round.
 type testTime int
@@ -69,6 +81,8 @@ type Game struct {
 
 	program Program
 	counted int
+	// extraRounds are printed, but were not played.
+	extraRounds int
 	// fixed is what the last child receives half of, if the circle is not closed as it should be.
 	fixed     int
 	abandoned bool
@@ -89,7 +103,25 @@ func (g *Game) Solution() candy.Solution {
 	if g.program.has16Bits {
 		printed = int(int16(printed))
 	}
-	return candy.Solution{Gifts: int32(printed), Rounds: int32(g.Rounds), Final: int32(g.Held[0])}
+	rounds := g.Rounds + g.extraRounds
+	return candy.Solution{Gifts: int32(printed), Rounds: int32(rounds), Final: int32(g.Held[0])}
+}
+
+// Start returns the program's game before its first round.
+func (p Program) Start(circle []uint16) *Game {
+	g := &Game{Held: candy.Widen(circle), program: p}
+	given := 0
+	if p.firstTopUp != forgotten && p.firstTopUp != forgottenKeepingOdd {
+		given = candy.TopUp(g.Held)
+	}
+	if p.firstTopUp == alwaysCounted || p.firstTopUp == countedIfGiven && given > 0 {
+		g.extraRounds = 1
+	}
+	g.fixed = g.Held[0]
+	if p.Mirrored {
+		g.fixed = g.Held[len(circle)-1]
+	}
+	return g
 }
 
 // Play plays a circle as the program would. If watch is not nil, it sees the game after each round.
@@ -100,11 +132,7 @@ func (p Program) Play(circle []uint16, watch func(*Game)) (candy.Solution, Endin
 	if p.crashesAbove > 0 && len(circle) > p.crashesAbove {
 		return candy.Solution{}, Crashed
 	}
-	g := &Game{Held: candy.Widen(circle), program: p}
-	g.fixed = g.Held[0]
-	if p.Mirrored {
-		g.fixed = g.Held[len(circle)-1]
-	}
+	g := p.Start(circle)
 	// Brent's method finds a cycle: the counts return to those of the last round that was a power of two.
 	var saved []int
 	isOver := !p.RoundFirst && g.seemsEqual()
@@ -127,7 +155,14 @@ func (p Program) Play(circle []uint16, watch func(*Game)) (candy.Solution, Endin
 func (g *Game) playRound() (isOver bool) {
 	p := g.program
 	g.Rounds++
+	var start []int
+	if g.Rounds == 1 && p.firstTopUp == forgottenKeepingOdd {
+		start = slices.Clone(g.Held)
+	}
 	gifts := g.pass()
+	for child, count := range start {
+		g.Held[child] += count % 2
+	}
 	isOver = p.testTime != afterTopUp && g.seemsEqual()
 	if !isOver {
 		gifts += candy.TopUp(g.Held)

@@ -34,6 +34,7 @@ func watchRightGame(mistakes []*Mistake, circle []uint16, rounds int) []*Mistake
 	mayStop := func(m *Mistake) bool { return m.usual.equality != allChildren || m.usual.stopsWithoutGifts }
 	mayLeave := func(m *Mistake) bool { return isLong && m.usual.passing != together }
 	var c *packedCounts
+	var first int
 	for round := range rounds {
 		if !slices.ContainsFunc(mistakes, mayStop) && !slices.ContainsFunc(mistakes, mayLeave) {
 			break
@@ -41,13 +42,14 @@ func watchRightGame(mistakes []*Mistake, circle []uint16, rounds int) []*Mistake
 		hadGifts := true
 		if round == 0 {
 			c = newPackedCounts(circle)
+			first = c.at(0)
 		} else {
 			hadGifts = c.playRound()
 		}
 		mistakes = slices.DeleteFunc(mistakes, func(m *Mistake) bool {
 			p := m.usual
 			stops := mayStop(m) && (p.equality.holds(c) || p.stopsWithoutGifts && !hadGifts)
-			return stops || round%lookEvery == 0 && mayLeave(m) && p.leaves(c, int(circle[0]))
+			return stops || round%lookEvery == 0 && mayLeave(m) && p.leaves(c, first)
 		})
 	}
 	return mistakes
@@ -75,7 +77,7 @@ func (m *Mistake) isRevealed(format *judgefile.Format, circle []uint16, right ca
 		return len(circle) >= candy.Judge.MaxChildren
 	case right.Rounds < 2:
 		return p.playsDifferently(format, circle, right)
-	case p.passing != together:
+	case p.passing != together || p.firstTopUp != givenFirst:
 		return p.playsDifferently(format, circle, right)
 	case p.Cap > 0:
 		return int(right.Rounds) > p.Cap

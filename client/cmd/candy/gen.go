@@ -23,8 +23,9 @@ func genCommand(con *console.Console) (*cobra.Command, action) {
 		Short: "Generate cases, or a strong test suite",
 		Long: `Write random cases. The same arguments give the same bytes on every platform.
 
-With --suite, write a small set of tests with their answers, ready to upload: the sample,
-the corners of the limits, the longest games, and a case against every known mistake.`,
+With --suite, write a small set of tests with their answers: the sample, the corners of the
+limits, the longest games, and a case against every known mistake. For a whole problem that
+a judge can import, see candy pack.`,
 		Example: `  candy gen --cases 1000000 -o big.in
   candy gen --cases 10 --children 99 --shape step --input-format counted
   candy gen --suite tests --layout kattis`,
@@ -36,7 +37,7 @@ the corners of the limits, the longest games, and a case against every known mis
 	var cases gen.Cases
 	flags.IntVar(&cases.Count, "cases", 1, "how many cases to write")
 	flags.Uint64Var(&cases.Seed, "seed", generate.DefaultSeed, "the seed that decides the cases")
-	children := flags.String("children", "3..99", "N, or a `range` of N")
+	children := flags.String("children", "3..99", "N, or a `range` of N; for candy-war the default is 1..10")
 	settings.Choice(cmd, &cases.Shape, "shape", "kind of circle",
 		generate.Random, generate.Step, generate.Alternating, generate.NearEqual, generate.Mixed)
 	dir := flags.String("suite", "", "write a test suite in this `folder`, overwriting nothing")
@@ -63,6 +64,9 @@ the corners of the limits, the longest games, and a case against every known mis
 			return 0, usageError("--cases must be at least 1")
 		}
 		cases.Dialect = dialect()
+		if judge := cases.Dialect.Format.Judge; !flags.Changed("children") {
+			*children = fmt.Sprintf("%d..%d", judge.MinChildren, judge.MaxChildren)
+		}
 		cases.MinChildren, cases.MaxChildren, err = parseChildren(*children, cases.Dialect.Limits)
 		if err != nil {
 			return 0, err

@@ -25,6 +25,7 @@ type Findings struct {
 	Duplicates    [][]string // groups of tests with the same cases
 	Summary       engine.Summary
 
+	format                           *judgefile.Format
 	tests, validCases, knownMistakes int
 }
 
@@ -33,14 +34,15 @@ func Run(
 	ctx context.Context, con *console.Console, solver engine.Solver,
 	tests []testset.Test, dialect judgefile.Dialect,
 ) (*Findings, error) {
+	wanted := dialect.ForSuite()
 	a := &auditor{
 		format:    dialect.Format,
-		survivors: mistake.Visible(dialect),
-		corners:   cornersOf(dialect.Limits),
+		survivors: mistake.Visible(wanted),
+		corners:   cornersOf(wanted.Limits),
 		digest:    sha256.New(),
 		groupOf:   map[string]int{},
 	}
-	findings := &Findings{tests: len(tests), knownMistakes: len(a.survivors)}
+	findings := &Findings{format: dialect.Format, tests: len(tests), knownMistakes: len(a.survivors)}
 	job := engine.Job{
 		Inputs:   testset.Inputs(tests),
 		Dialect:  dialect,
@@ -92,7 +94,7 @@ func (a *auditor) addCases(ctx context.Context, cases *engine.Cases) error {
 			return err
 		}
 		circle := cases.Circle(i)
-		a.canonical = judgefile.AppendCase(a.canonical[:0], circle)
+		a.canonical = a.format.AppendCase(a.canonical[:0], circle)
 		a.digest.Write(a.canonical)
 		a.corners = slices.DeleteFunc(a.corners, func(c corner) bool { return c.reachedBy(circle) })
 		a.survivors = mistake.Survivors(a.survivors, a.format, circle, right)
@@ -123,16 +125,13 @@ type corner struct {
 	reachedBy func(circle []uint16) bool
 }
 
-func cornersOf(limits candy.Limits) []corner {
-	var corners []corner
-	for _, n := range []int{limits.MinChildren, limits.MaxChildren} {
-		hasSize := func(circle []uint16) bool { return len(circle) == n }
-		corners = append(corners, corner{fmt.Sprint("N = ", n), hasSize})
+// cornersOf lets a test reach a corner by going past it, since input may have wider limits than a suite.
+func cornersOf(l candy.Limits) []corner {
+	return []corner{
+		{fmt.Sprint("N = ", l.MinChildren), func(c []uint16) bool { return len(c) <= l.MinChildren }},
+		{fmt.Sprint("N = ", l.MaxChildren), func(c []uint16) bool { return len(c) >= l.MaxChildren }},
+		{fmt.Sprint("count = ", l.MinCount), func(c []uint16) bool { return int(slices.Min(c)) <= l.MinCount }},
+		{fmt.Sprint("count = ", l.MaxCount), func(c []uint16) bool { return int(slices.Max(c)) >= l.MaxCount }},
+		{"all equal at the start", func(c []uint16) bool { return slices.Min(c) == slices.Max(c) }},
 	}
-	for _, count := range []int{limits.MinCount, limits.MaxCount} {
-		hasCount := func(circle []uint16) bool { return slices.Contains(circle, uint16(count)) }
-		corners = append(corners, corner{fmt.Sprint("count = ", count), hasCount})
-	}
-	allEqual := func(circle []uint16) bool { return slices.Min(circle) == slices.Max(circle) }
-	return append(corners, corner{"all equal at the start", allEqual})
 }

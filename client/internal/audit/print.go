@@ -8,7 +8,6 @@ import (
 
 	"github.com/candyring/candyring/client/internal/console"
 	"github.com/candyring/candyring/internal/escape"
-	"github.com/candyring/candyring/internal/judgefile"
 )
 
 type jsonFindings struct {
@@ -42,7 +41,7 @@ func (f *Findings) Text(w io.Writer) error {
 	var b strings.Builder
 	for _, m := range f.Survivors {
 		fmt.Fprintf(&b, "passes every test: %s\n  add this case:\n", m)
-		for line := range strings.Lines(string(judgefile.AppendCase(nil, m.Case))) {
+		for line := range strings.Lines(string(f.format.AppendCase(nil, m.Case))) {
 			b.WriteString("    " + line)
 		}
 	}

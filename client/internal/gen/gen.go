@@ -31,7 +31,7 @@ func (c Cases) Write(ctx context.Context, out io.Writer) error {
 			return err
 		}
 		circle = generator.Circle(circle, c.Shape, c.MinChildren, c.MaxChildren)
-		if _, err := w.Write(judgefile.AppendCase(w.AvailableBuffer(), circle)); err != nil {
+		if _, err := w.Write(format.AppendCase(w.AvailableBuffer(), circle)); err != nil {
 			return err
 		}
 	}

@@ -99,6 +99,10 @@ func shrink(
 		return isSameFailure
 	}
 	start := e.Circles[0]
+	// An example should be a case that the format's own judge could have given.
+	if own := dialect.ForSuite(); own.Limits.Admits(start) {
+		dialect = own
+	}
 	if model == nil {
 		generate.Shrink(start, dialect.Limits, fails)
 	} else if small := diagnose.Shrink(dialect, start, *model); !slices.Equal(small, start) {

@@ -47,7 +47,7 @@ func (s *store) addCases(test int, cases *engine.Cases) error {
 	t.answers = append(t.answers, cases.Text...)
 	s.text = s.text[:0]
 	for i, line := range cases.Lines {
-		s.text = judgefile.AppendCase(s.text, cases.Circle(i))
+		s.text = s.format.AppendCase(s.text, cases.Circle(i))
 		t.lineSteps = binary.AppendUvarint(t.lineSteps, uint64(line-t.lastLine))
 		t.lastLine = line
 	}

@@ -62,6 +62,7 @@ func (s *Search) Run(ctx context.Context) (Outcome, error) {
 	stop := s.Console.StartProgress("searching", int64(s.Cases), console.Items)
 	defer stop()
 	defer s.runner.Close()
+	s.Dialect = s.Dialect.ForSuite()
 	s.suite = generate.Suite(s.Dialect, s.Seed)
 	s.results = map[string]grade.Result{}
 	passed := 0
@@ -98,7 +99,7 @@ func (s *Search) candidates() iter.Seq[[]uint16] {
 		}
 		g := generate.New(limits, s.Seed)
 		for {
-			for _, maxChildren := range []int{8, 30, 99} {
+			for _, maxChildren := range []int{8, min(30, limits.MaxChildren), min(99, limits.MaxChildren)} {
 				if !yield(g.Circle(nil, generate.Mixed, limits.MinChildren, maxChildren)) {
 					return
 				}
