@@ -56,10 +56,7 @@ func (b *Batch) Reset() {
 // SetToppedUp makes b a copy of another batch, with each odd count topped up.
 func (b *Batch) SetToppedUp(other *Batch) {
 	b.Spans = append(b.Spans[:0], other.Spans...)
-	b.Counts = append(b.Counts[:0], other.Counts...)
-	for i, count := range b.Counts {
-		b.Counts[i] += count % 2
-	}
+	b.Counts = AppendToppedUp(b.Counts[:0], other.Counts)
 }
 
 // A Part is some consecutive circles of a batch. It shares the batch's memory.

@@ -27,6 +27,14 @@ func Play(circle []uint16) Solution {
 	return s
 }
 
+// AppendToppedUp appends counts as they are when the game starts. The fast solvers take only even ones.
+func AppendToppedUp(dst, counts []uint16) []uint16 {
+	for _, count := range counts {
+		dst = append(dst, count+count%2)
+	}
+	return dst
+}
+
 // Widen copies a circle into the form that a game is played on.
 func Widen(circle []uint16) []int {
 	held := make([]int, len(circle))

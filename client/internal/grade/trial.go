@@ -9,6 +9,7 @@ import (
 
 	"github.com/candyring/candyring/client/internal/roster"
 	"github.com/candyring/candyring/client/internal/runner"
+	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/escape"
 	"github.com/candyring/candyring/internal/judgefile"
@@ -29,11 +30,12 @@ type Trial struct {
 // TrialOf returns a trial of one case.
 func TrialOf(format *judgefile.Format, circle []uint16) Trial {
 	input := format.AppendFile(nil, circle)
+	solution := new(kernel.Solver).SolveOne(candy.AppendToppedUp(nil, circle), false)
 	return Trial{
 		Input:     bytes.NewReader(input),
 		InputSize: int64(len(input)),
 		Cases:     1,
-		Answers:   format.AppendAnswer(nil, new(kernel.Solver).SolveOne(circle, false)),
+		Answers:   format.AppendAnswer(nil, solution),
 		LineOf:    func(int) int { return 1 },
 	}
 }
