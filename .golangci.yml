@@ -49,31 +49,32 @@ linters:
             - pkg: github.com/candyring/candyring/client/internal/solve$
             - pkg: github.com/candyring/candyring/client/internal/validate$
             - pkg: github.com/candyring/candyring/client/internal/gen$
+            - pkg: github.com/candyring/candyring/client/internal/pack$
             - pkg: github.com/candyring/candyring/client/internal/traceview$
         02-grade:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
-            - "!**/client/internal/{report,stress,audit,solve,validate,gen,traceview}/*.go"
+            - "!**/client/internal/{report,stress,audit,solve,validate,gen,pack,traceview}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/client/internal/grade$
         03-contestants:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
-            - "!**/client/internal/{report,stress,audit,solve,validate,gen,traceview,grade}/*.go"
+            - "!**/client/internal/{report,stress,audit,solve,validate,gen,pack,traceview,grade}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/client/internal/roster$
             - pkg: github.com/candyring/candyring/client/internal/submitted$
         04-testset:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
-            - "!**/client/internal/{report,stress,audit,solve,validate,gen,traceview,grade,roster,submitted}/*.go"
+            - "!**/client/internal/{report,stress,audit,solve,validate,gen,pack,traceview,grade,roster,submitted}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/client/internal/testset$
             - pkg: github.com/candyring/candyring/client/internal/build$
         05-files:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
-            - "!**/client/internal/{report,stress,audit,solve,validate,gen,traceview,grade,roster,submitted}/*.go"
+            - "!**/client/internal/{report,stress,audit,solve,validate,gen,pack,traceview,grade,roster,submitted}/*.go"
             - "!**/client/internal/{testset,build}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/client/internal/files$
@@ -82,14 +83,14 @@ linters:
         06-archive:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
-            - "!**/client/internal/{report,stress,audit,solve,validate,gen,traceview,grade,roster,submitted}/*.go"
+            - "!**/client/internal/{report,stress,audit,solve,validate,gen,pack,traceview,grade,roster,submitted}/*.go"
             - "!**/client/internal/{testset,build,files,layout,sandbox}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/client/internal/archive$
         07-system:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
-            - "!**/client/internal/{report,stress,audit,solve,validate,gen,traceview,grade,roster,submitted}/*.go"
+            - "!**/client/internal/{report,stress,audit,solve,validate,gen,pack,traceview,grade,roster,submitted}/*.go"
             - "!**/client/internal/{testset,build,files,layout,sandbox,archive}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/client/internal/runner$
@@ -99,7 +100,7 @@ linters:
         08-tempfile:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
-            - "!**/client/internal/{report,stress,audit,solve,validate,gen,traceview,grade,roster,submitted}/*.go"
+            - "!**/client/internal/{report,stress,audit,solve,validate,gen,pack,traceview,grade,roster,submitted}/*.go"
             - "!**/client/internal/{testset,build,files,layout,sandbox,archive,runner,console,outfile,filename}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/client/internal/tempfile$
@@ -107,7 +108,7 @@ linters:
         09-public:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
-            - "!**/client/internal/{report,stress,audit,solve,validate,gen,traceview,grade,roster,submitted}/*.go"
+            - "!**/client/internal/{report,stress,audit,solve,validate,gen,pack,traceview,grade,roster,submitted}/*.go"
             - "!**/client/internal/{testset,build,files,layout,sandbox,archive,runner,console,outfile,filename}/*.go"
           deny:
             - pkg: github.com/candyring/candyring/client$
@@ -115,7 +116,7 @@ linters:
         10-remote:
           files:
             - "!**/{*_test.go,cmd/*/*.go,filestest/*.go}"
-            - "!**/client/internal/{report,stress,audit,solve,validate,gen,traceview,grade,roster,submitted}/*.go"
+            - "!**/client/internal/{report,stress,audit,solve,validate,gen,pack,traceview,grade,roster,submitted}/*.go"
             - "!**/client/internal/{testset,build,files,layout,sandbox,archive,runner,console,outfile,filename}/*.go"
             - "!**/{client,server}/*.go"
           deny:

@@ -68,7 +68,8 @@ type action func(ctx context.Context, args []string) (exitCode, error)
 
 // commands are in the order in which the help lists them.
 var commands = []func(*console.Console) (*cobra.Command, action){
-	solveCommand, validateCommand, gradeCommand, genCommand, auditCommand, stressCommand, traceCommand,
+	solveCommand, validateCommand, gradeCommand,
+	genCommand, auditCommand, stressCommand, packCommand, traceCommand,
 }
 
 func rootCommand() *cobra.Command {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/candyring/candyring/client/internal/layout"
 	"github.com/candyring/candyring/client/internal/outfile"
 	"github.com/candyring/candyring/internal/generate"
 	"github.com/candyring/candyring/internal/judgefile"
@@ -24,24 +25,19 @@ func (l Layout) names(test int) (input, answer string) {
 	if l == Flat {
 		return fmt.Sprint(test, ".in"), fmt.Sprint(test, ".out")
 	}
-	// The leading zero keeps the order, because these judges sort tests by name.
-	stem := fmt.Sprintf("data/secret/%02d", test)
-	if test == 1 {
-		stem = "data/sample/01"
-	}
-	stem = filepath.FromSlash(stem)
-	return stem + ".in", stem + ".ans"
+	input, answer = layout.KattisNames(test)
+	return filepath.FromSlash(input), filepath.FromSlash(answer)
 }
 
 // WriteSuite writes a suite in dir, and returns its number of tests.
 // It writes all the files or none, and overwrites nothing.
 func WriteSuite(
-	ctx context.Context, dir string, layout Layout, dialect judgefile.Dialect, seed uint64,
+	ctx context.Context, dir string, naming Layout, dialect judgefile.Dialect, seed uint64,
 ) (int, error) {
 	tests := generate.Files(dialect, seed)
 	files := map[string][]byte{}
 	for i, test := range tests {
-		inputName, answerName := layout.names(i + 1)
+		inputName, answerName := naming.names(i + 1)
 		files[inputName] = test.Input
 		files[answerName] = test.Answer
 	}

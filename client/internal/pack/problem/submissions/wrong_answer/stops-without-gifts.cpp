@@ -1,0 +1,25 @@
+// Wrong: it stops at the first round with no gift.
+#include <algorithm>
+#include <iostream>
+#include <vector>
+
+int main() {
+    int n;
+    std::cin >> n;
+    std::vector<int> held(n);
+    for (int &count : held) std::cin >> count;
+
+    int gifts = 0;
+    while (std::count(held.begin(), held.end(), held[0]) < n) {
+        const std::vector<int> before = held;
+        for (int i = 0; i < n; i++) held[i] = before[i] / 2 + before[(i + 1) % n] / 2;
+        int given = 0;
+        for (int &count : held) {
+            given += count % 2;
+            count += count % 2;
+        }
+        if (given == 0) break;
+        gifts += given;
+    }
+    std::cout << gifts << "\n";
+}
