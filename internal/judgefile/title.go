@@ -24,7 +24,7 @@ var (
 )
 
 // numbersItsColumns reports whether each number of a line has its own label, and is one more than the number
-// before. The counts of a case cannot be like that, since they are even.
+// before. Even counts cannot be like that.
 func numbersItsColumns(line string) bool {
 	labelled := numberedLabel().FindAllStringSubmatch(line, -1)
 	if len(labelled) != len(anyNumber().FindAllString(line, -1)) {

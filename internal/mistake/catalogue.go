@@ -151,7 +151,7 @@ func ofOddCounts() []*Mistake {
 		Explanation: "Odd counts are not topped up before the game starts.",
 		Chinese:     "游戏开始前没有先给糖数为奇数的小朋友补糖。",
 		Case:        []uint16{1, 2},
-		Guises:      guises(starts, forgotten, forgottenKeepingOdd),
+		Guises:      guises(starts, forgotten, forgottenKeepingOdd, givenAfterFirstTest),
 	}, {
 		Name:        "first-top-up-counted",
 		Explanation: "The top-up before the game is counted as a round.",
@@ -189,8 +189,8 @@ func ofLimits() []*Mistake {
 		Guises:      []func(*Program){func(p *Program) { p.Cap = 1000 }},
 	}, {
 		Name:        "short-array",
-		Explanation: "An array is too short for 99 children.",
-		Chinese:     "数组开得太小，放不下 99 个小朋友。",
+		Explanation: "An array is too short for the largest circles.",
+		Chinese:     "数组开得太小，小朋友人数多的时候就放不下了。",
 		Case:        append(slices.Repeat([]uint16{2}, 98), 4),
 		// A much shorter array is recognised only by a crash,
 		// since other bugs give wrong answers on large circles too.

@@ -34,6 +34,7 @@ const (
 	givenFirst firstTopUp = iota
 	forgotten             // a child's odd candy is lost in the halving
 	forgottenKeepingOdd
+	givenAfterFirstTest
 	countedIfGiven // as a round
 	alwaysCounted
 )
@@ -111,7 +112,7 @@ func (g *Game) Solution() candy.Solution {
 func (p Program) Start(circle []uint16) *Game {
 	g := &Game{Held: candy.Widen(circle), program: p}
 	given := 0
-	if p.firstTopUp != forgotten && p.firstTopUp != forgottenKeepingOdd {
+	if p.firstTopUp == givenFirst || p.firstTopUp == countedIfGiven || p.firstTopUp == alwaysCounted {
 		given = candy.TopUp(g.Held)
 	}
 	if p.firstTopUp == alwaysCounted || p.firstTopUp == countedIfGiven && given > 0 {
@@ -155,6 +156,9 @@ func (p Program) Play(circle []uint16, watch func(*Game)) (candy.Solution, Endin
 func (g *Game) playRound() (isOver bool) {
 	p := g.program
 	g.Rounds++
+	if g.Rounds == 1 && p.firstTopUp == givenAfterFirstTest {
+		candy.TopUp(g.Held)
+	}
 	var start []int
 	if g.Rounds == 1 && p.firstTopUp == forgottenKeepingOdd {
 		start = slices.Clone(g.Held)

@@ -91,7 +91,6 @@ func (c *connection) dial(con *console.Console) (*remote.Conn, error) {
 		return nil, err
 	}
 	cfg := remote.Config{TLS: tlsConfig, Token: token, PlaintextToken: c.plaintextToken}
-	cfg.OnFull = sync.OnceFunc(func() { con.Status("candy: the server is full; waiting for a turn") })
 	for addr := range strings.SplitSeq(c.servers, ",") {
 		cfg.Addrs = append(cfg.Addrs, strings.TrimSpace(addr))
 	}
@@ -102,6 +101,7 @@ func (c *connection) dial(con *console.Console) (*remote.Conn, error) {
 	if err != nil {
 		return nil, usageError(err.Error())
 	}
+	conn.OnFull = sync.OnceFunc(func() { con.Status("candy: the server is full; waiting for a turn") })
 	return conn, nil
 }
 

@@ -58,7 +58,7 @@ func TestAKattisPackage(t *testing.T) {
 	for name, want := range map[string]string{
 		"problem.yaml":                     "name: 分糖果\nsource: 2014 年蓝桥杯\nlimits:\n  memory: 256\n",
 		"domjudge-problem.ini":             "timelimit = 1\n",
-		"problem.html":                     "<pre>3\n2 2 4\n</pre>",
+		"problem.html":                     "<pre>4\n</pre>\n<p>样例中，三个孩子起初各有 2、2、4 颗。第一轮",
 		"problem_statement/problem.en.tex": "\\problemname{Dividing candy}\n\nN children",
 		"problem_statement/problem.zh.tex": "\\section*{输入}",
 		"data/sample/01.ans":               "4\n",

@@ -3,6 +3,7 @@ package pack
 import (
 	"fmt"
 	"html"
+	"regexp"
 	"strings"
 )
 
@@ -42,5 +43,8 @@ func (s statement) Rest() []section { return []section{s.Input, s.Output, s.Note
 
 // HTML returns the section's paragraphs.
 func (s section) HTML() string {
-	return "<p>" + strings.ReplaceAll(html.EscapeString(s.Text), "\n\n", "</p>\n<p>") + "</p>"
+	paragraphs := strings.ReplaceAll(html.EscapeString(s.Text), "\n\n", "</p>\n<p>")
+	// A browser would show a space for a line's end, which Chinese does not have between clauses.
+	joined := regexp.MustCompile(`([^[:ascii:]])\n`).ReplaceAllString(paragraphs, "$1")
+	return "<p>" + joined + "</p>"
 }

@@ -38,7 +38,6 @@ type Config struct {
 	PlaintextToken bool // send the token without TLS, even beyond loopback
 	Dialer         func(ctx context.Context, addr string) (net.Conn, error)
 	DialOptions    []grpc.DialOption // applied after our own
-	OnFull         func()            // if set, called each time that a server says it is full
 
 	lookup lookupHost // for tests
 }
@@ -48,10 +47,11 @@ var ErrPlaintextToken = errors.New("the token would travel in clear")
 
 // A Conn holds the connections to all the replicas. It is safe for concurrent use.
 type Conn struct {
+	// OnFull is called each time that a server says it is full. It may be replaced before the first call.
+	OnFull func()
+
 	grpc     *grpc.ClientConn
 	replicas int
-
-	onFull func()
 
 	reached   atomic.Bool // some server has taken a call
 	lastHeard atomic.Pointer[time.Time]
@@ -70,11 +70,7 @@ func Dial(cfg Config) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Conn{grpc: conn, replicas: len(replicas), onFull: cfg.OnFull}
-	if c.onFull == nil {
-		c.onFull = func() {}
-	}
-	return c, nil
+	return &Conn{OnFull: func() {}, grpc: conn, replicas: len(replicas)}, nil
 }
 
 // resolver returns what finds the replicas, and gRPC's name for them. A single

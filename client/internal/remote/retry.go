@@ -52,7 +52,7 @@ func (c *Conn) retry(ctx context.Context, try attempt) error {
 		if full {
 			failures = 0
 			c.heard()
-			c.onFull()
+			c.OnFull()
 		}
 		if failures >= maxAttempts || failures >= minAttempts && c.timedOut(start) {
 			return fmt.Errorf("gave up after %d attempts: %w", failures, err)

@@ -33,7 +33,7 @@ func TestAFullServerIsWaitedFor(t *testing.T) {
 		}}
 		solver := connect(t, r.listen(t))
 		told := 0
-		solver.conn.onFull = func() { told++ }
+		solver.conn.OnFull = func() { told++ }
 		start := time.Now()
 		if err := ask(t, solver, 2); err != nil || told != 199 || time.Since(start) < 199*delay {
 			t.Errorf("got %v, after %v and %d refusals", err, time.Since(start), told)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/candyring/candyring/client/internal/grade"
+	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/diagnose"
 	"github.com/candyring/candyring/internal/escape"
@@ -61,6 +62,9 @@ func (s *site) exampleOf(c *grade.Contestant) *exampleView {
 	const maxPlayed = 100 // children; all the rounds of a larger game could fill the memory
 	if len(e.Circles) == 1 && len(e.Circles[0]) <= maxPlayed {
 		view.Games = drawGames(diagnose.Compare(e.Circles[0], c.Cause.Model), s.words)
+		if !candy.Extended.AdmitsCounts(e.Circles[0]) {
+			view.Games.Notes = append(view.Games.Notes, s.words.OddCounts)
+		}
 	}
 	return view
 }

@@ -58,6 +58,16 @@ func TestAPageIsTheContestantsOwnAndStaysText(t *testing.T) {
 	}
 }
 
+func TestAPageExplainsTheFirstTopUp(t *testing.T) {
+	for _, circle := range [][]uint16{{1, 2}, {2, 2}} {
+		book := class()
+		book.Contestants[1].Example = &grade.Example{Circles: [][]uint16{circle}, Result: check.Result{Verdict: check.WrongAnswer}}
+		if page := folderOf(t, book, "en")("contestants/002-b.html"); strings.Contains(page, english.OddCounts) != (circle[0] == 1) {
+			t.Errorf("%v: got\n%s", circle, page)
+		}
+	}
+}
+
 func TestJUnitRepeatsTheCauseInTheBody(t *testing.T) {
 	if got := written(t, JUnit, class()); !strings.Contains(got, ">WA: got 5&#xA;likely cause: A slip. (slip)</failure>") {
 		t.Errorf("got %s", got)

@@ -21,7 +21,7 @@ type words struct {
 	EveryTest, Test, Verdict, Time, Memory, LeftOut                string
 
 	RoundByRound, HowToRead, RightGame, YourGame, Round, Gifts string
-	GamesPart, YoursStops, RightStops, SomeChildren            string
+	GamesPart, YoursStops, RightStops, SomeChildren, OddCounts string
 }
 
 var translations = map[string]*words{"en": &english, "zh": &chinese}
@@ -80,6 +80,7 @@ var english = words{
 	GamesPart:    "The games part in round %d, at the boxes with a thick border.",
 	YoursStops:   "Your game stops after round %d, but the counts still differ, so the right game goes on.",
 	RightStops:   "The right game is over after round %d, but yours goes on.",
+	OddCounts:    "The right game starts after odd counts are topped up. That is neither a round nor a gift.",
 	SomeChildren: "Children %d to %d of %d are shown.",
 }
 
@@ -137,5 +138,6 @@ var chinese = words{
 	GamesPart:    "两个过程从第 %d 轮开始不同，见粗框标出的格子。",
 	YoursStops:   "你的程序在第 %d 轮之后就停止了，但大家的糖数还不相同，游戏应当继续。",
 	RightStops:   "游戏在第 %d 轮之后就应当结束，但你的程序还在继续。",
+	OddCounts:    "正确过程的第 0 轮是奇数补糖之后的状态。这次补糖不算一轮，也不计入补糖数。",
 	SomeChildren: "图中是第 %d 至 %d 个小朋友，共 %d 个。",
 }
