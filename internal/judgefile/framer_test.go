@@ -150,6 +150,8 @@ var files = []struct {
 	{lanqiao, "3\n2 2 §1000000000000000000\n", []string{"end 18 digits"}},
 	{lanqiao, "3\n§" + strings.Repeat("2", 2*maxLine), []string{"end too long"}},
 	{lanqiao, "3\n§" + strings.Repeat(" ", 2*maxLine), []string{"end longer than 1 MiB"}},
+	{lanqiao, "3\n" + strings.Repeat("2 ", maxNumbers) + "§2\n", []string{"end more than 25000 numbers"}},
+	{lanqiao, "3\n" + strings.Repeat("2 ", maxNumbers) + "§2 # x\n", []string{"end more than 25000 numbers"}},
 	{lanqiao, "§N=5\n4 2 2 2 2\n", []string{"end label"}},
 	{lanqiao, "§n 5\n4 2 2 2 2\n", []string{"end label"}},
 	{lanqiao, "§输入：５\n4 2 2 2 2\n", []string{"end label"}},
