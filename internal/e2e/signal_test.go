@@ -93,6 +93,18 @@ func TestCtrlCLeavesNoFileOfATrace(t *testing.T) {
 	}
 }
 
+func hasKeeper(pid int) bool {
+	for _, list := range must(filepath.Glob(fmt.Sprint("/proc/", pid, "/task/*/children"))) {
+		children, _ := os.ReadFile(list) // Threads and children come and go.
+		for child := range strings.FieldsSeq(string(children)) {
+			if args, _ := os.ReadFile("/proc/" + child + "/cmdline"); string(args) == "candy-keeper\x00" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // A terminal sends Ctrl-Z to the whole group. Most of these come while keepers are being started.
 func TestCtrlZChangesNoVerdict(t *testing.T) {
 	if runtime.GOOS != "linux" {
@@ -110,6 +122,14 @@ func TestCtrlZChangesNoVerdict(t *testing.T) {
 	settled := func() bool {
 		stat := string(must(os.ReadFile(fmt.Sprint("/proc/", pid, "/stat"))))
 		return strings.Contains(stat, ") T ") || strings.Contains(stat, ") Z ")
+	}
+	// Before a program's first child, Go tests for pidfds with a vfork that stays in the group.
+	// A Ctrl-Z in that instant can stop the copy while candy waits for it, and we cannot prevent that.
+	for !hasKeeper(pid) {
+		if settled() {
+			t.Fatalf("no keeper was seen: %v\n%s", cmd.Wait(), &report)
+		}
+		time.Sleep(time.Millisecond)
 	}
 	for press := range 100 {
 		check(syscall.Kill(-pid, syscall.SIGTSTP))
