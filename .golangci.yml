@@ -184,6 +184,7 @@ linters:
             - pkg: github.com/candyring/candyring/internal/decimal$
             - pkg: github.com/candyring/candyring/internal/pool$
             - pkg: github.com/candyring/candyring/internal/isa$
+            - pkg: github.com/candyring/candyring/internal/lazy$
             - pkg: github.com/candyring/candyring/internal/address$
             - pkg: github.com/candyring/candyring/internal/version$
         only-the-transport-imports-grpc:

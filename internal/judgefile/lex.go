@@ -2,16 +2,15 @@ package judgefile
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
 
 	"github.com/candyring/candyring/internal/escape"
+	"github.com/candyring/candyring/internal/lazy"
 )
 
 const (
@@ -89,12 +88,7 @@ func Numbers(line string) ([]int64, *Error) {
 	return values, fault
 }
 
-// pattern compiles a regular expression when it is first used, so that it does not slow down the start.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
-var spreadsheetError = pattern(`^(#(?:N/[AD]|NV|(?:DIV/0|[\p{Lu}¡¿]+)[!?]))(?:$|[\s,;"])`)
+var spreadsheetError = lazy.Regexp(`^(#(?:N/[AD]|NV|(?:DIV/0|[\p{Lu}¡¿]+)[!?]))(?:$|[\s,;"])`)
 
 // span is the length of the start of s whose characters all satisfy f.
 func span(s string, f func(rune) bool) int { return len(s) - len(strings.TrimLeftFunc(s, f)) }

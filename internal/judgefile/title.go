@@ -5,22 +5,23 @@ import (
 	"strings"
 
 	"github.com/candyring/candyring/internal/escape"
+	"github.com/candyring/candyring/internal/lazy"
 )
 
 const maxTitles = 100 // lines
 
 var (
 	// A line that starts like a number, or like a spreadsheet's error, is a faulty line of data.
-	startsAsData = pattern(`^[\s\pZ\p{Cf},;"']*#|^[^\pL\x{FFFD}]*\d`)
+	startsAsData = lazy.Regexp(`^[\s\pZ\p{Cf},;"']*#|^[^\pL\x{FFFD}]*\d`)
 	// Digits that follow a letter are part of a name, as in a header row "n,a1,a2".
-	titleNumber = pattern(`(?:^|[^\dA-Za-z_])\d+`)
+	titleNumber = lazy.Regexp(`(?:^|[^\dA-Za-z_])\d+`)
 	// Skipping "N=5" or "Input: 5" would make the next line's first count the N.
-	labelsNumber = pattern(`^\W*[nN]\W+\d|=\W*\d|:\W*\d+[^\pL\x{FFFD}]*$`)
+	labelsNumber = lazy.Regexp(`^\W*[nN]\W+\d|=\W*\d|:\W*\d+[^\pL\x{FFFD}]*$`)
 	// A header row gives each column a label and its place, as in "N,child 1,child 2".
-	numberedLabel = pattern(`[\pL\x{FFFD}][^\pL\d\x{FFFD}]*(\d+)`)
-	anyNumber     = pattern(`\d+`)
+	numberedLabel = lazy.Regexp(`[\pL\x{FFFD}][^\pL\d\x{FFFD}]*(\d+)`)
+	anyNumber     = lazy.Regexp(`\d+`)
 	// A fence of Markdown is left round a pasted case.
-	fence = pattern("^\\s*(```+|~~~+)\\s*([a-zA-Z][\\w+-]*)?\\s*$")
+	fence = lazy.Regexp("^\\s*(```+|~~~+)\\s*([a-zA-Z][\\w+-]*)?\\s*$")
 )
 
 // numbersItsColumns reports whether each number of a line has its own label, and is one more than the number

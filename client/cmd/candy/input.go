@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"os"
-	"strings"
 
 	"github.com/candyring/candyring/client/internal/console"
 	"github.com/candyring/candyring/client/internal/files"
@@ -23,14 +22,6 @@ func findTests(ctx context.Context, con *console.Console, paths []string, names 
 		con.Error(err)
 	}
 	return set
-}
-
-func firstFew(names []string) string {
-	const limit = 5
-	if len(names) > limit {
-		return strings.Join(names[:limit], ", ") + ", ..."
-	}
-	return strings.Join(names, ", ")
 }
 
 // showReading shows how much of the tests has been read, unless the user is typing them.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/candyring/candyring/client/internal/console"
+	"github.com/candyring/candyring/client/internal/filename"
 	"github.com/candyring/candyring/client/internal/grade"
 	"github.com/candyring/candyring/client/internal/roster"
 	"github.com/candyring/candyring/client/internal/runner"
@@ -34,7 +35,7 @@ func (s *subject) findPrograms(con *console.Console) error {
 		programs, others, err := roster.FromFolder(dir)
 		if len(others) > 0 {
 			con.Print(fmt.Sprintf("note: passed over %d in %s that cannot be run: %s",
-				len(others), dir, firstFew(others)))
+				len(others), dir, filename.FirstFew(others, 5)))
 		}
 		s.programs = programs
 		return err

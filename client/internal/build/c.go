@@ -4,26 +4,20 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/candyring/candyring/client/internal/runner"
+	"github.com/candyring/candyring/internal/lazy"
 )
-
-// pattern compiles a regular expression when it is first used, so that it does not slow down the start.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 var (
 	// Every alternative matches even if its end is missing, which keeps the search linear.
-	commentOrLiteral = pattern(`//[^\r\n]*|(?s:/\*.*?(?:\*/|\z)|""".*?(?:"""|\z))|` +
+	commentOrLiteral = lazy.Regexp(`//[^\r\n]*|(?s:/\*.*?(?:\*/|\z)|""".*?(?:"""|\z))|` +
 		`"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?`)
-	cMain    = pattern(`\bmain\s*\(`)
-	cInclude = pattern(`(?m)^[\s\x{FEFF}]*#\s*include\s*"([^"\n]+)"`)
+	cMain    = lazy.Regexp(`\bmain\s*\(`)
+	cInclude = lazy.Regexp(`(?m)^[\s\x{FEFF}]*#\s*include\s*"([^"\n]+)"`)
 )
 
 // codeOf blanks the comments and the literals in a source of C, C++ or Java.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/candyring/candyring/client/internal/filename"
+	"github.com/candyring/candyring/internal/lazy"
 )
 
 // names returns the names in natural order.
@@ -20,7 +21,7 @@ func (f Files) only(keep func(name string) bool) Files {
 }
 
 func (f Files) with(extensions ...string) Files {
-	return f.only(func(name string) bool { return hasExtension(name, extensions...) })
+	return f.only(func(name string) bool { return filename.HasExtension(name, extensions...) })
 }
 
 // choose finds the one program in some files. The others are the names of what else was handed in.
@@ -46,20 +47,14 @@ func choose(all Files, others []string) (*language, plan, error) {
 	case len(entries) == 0:
 		entries = sources // The compiler will say what is missing.
 	}
-	i := slices.IndexFunc(languages, func(l *language) bool { return hasExtension(entries[0], l.extensions...) })
+	i := slices.IndexFunc(languages, func(l *language) bool { return l.owns(entries[0]) })
 	return languages[i], languages[i].arrange(entries[0], all), nil
 }
 
-func list(names []string) string {
-	const limit = 10
-	if len(names) > limit {
-		return strings.Join(names[:limit], ", ") + ", ..."
-	}
-	return strings.Join(names, ", ")
-}
+func list(names []string) string { return filename.FirstFew(names, 10) }
 
 // unitTest matches a file that uses a framework for tests. A judge has none of those.
-var unitTest = pattern(`(?m)^(import (static )?org\.junit|` +
+var unitTest = lazy.Regexp(`(?m)^(import (static )?org\.junit|` +
 	`(import|from) (unittest|pytest)\b|#include [<"]gtest/)`)
 
 // productFolders are where IDEs put generated sources and copies.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/candyring/candyring/client/internal/runner"
 	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/lazy"
 )
 
 // An outline is what a build must know of a source of Java.
@@ -20,7 +21,7 @@ type outline struct {
 	main  string // the class with a method main, as java names it; empty if there is none
 }
 
-var javaToken = pattern(`[\pL\pN\pM\p{Sc}\p{Pc}]+|[{}(.;]`)
+var javaToken = lazy.Regexp(`[\pL\pN\pM\p{Sc}\p{Pc}]+|[{}(.;]`)
 
 // javaText makes a source valid UTF-8. Comments in other encodings are then harmless.
 func javaText(source []byte) []byte {

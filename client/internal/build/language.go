@@ -3,7 +3,6 @@
 package build
 
 import (
-	"path"
 	"slices"
 
 	"github.com/candyring/candyring/client/internal/filename"
@@ -99,14 +98,14 @@ var languages = []*language{
 	},
 }
 
-func hasExtension(name string, extensions ...string) bool {
-	return slices.Contains(extensions, filename.Fold(path.Ext(name)))
-}
+func (l *language) owns(name string) bool { return filename.HasExtension(name, l.extensions...) }
 
 // IsSource reports whether a file is in one of the languages.
 func IsSource(name string) bool {
-	return slices.ContainsFunc(languages, func(l *language) bool { return hasExtension(name, l.extensions...) })
+	return slices.ContainsFunc(languages, func(l *language) bool { return l.owns(name) })
 }
 
 // IsNeeded reports whether a build may need a file.
-func IsNeeded(name string) bool { return IsSource(name) || hasExtension(name, headerExtensions...) }
+func IsNeeded(name string) bool {
+	return IsSource(name) || filename.HasExtension(name, headerExtensions...)
+}

@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"github.com/candyring/candyring/client/internal/runner"
+	"github.com/candyring/candyring/internal/lazy"
 )
 
 var (
-	pythonImport = pattern(`(?m)^[ \t\x{FEFF}]*(?:from|import)[ \t].*`)
-	pythonName   = pattern(`[\pL\pN_]+`)
+	pythonImport = lazy.Regexp(`(?m)^[ \t\x{FEFF}]*(?:from|import)[ \t].*`)
+	pythonName   = lazy.Regexp(`[\pL\pN_]+`)
 )
 
 func withoutExtension(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }

@@ -1,8 +1,10 @@
-// Package filename compares file names as people do. It does not touch the file system.
+// Package filename compares and lists file names as people do. It does not touch the file system.
 package filename
 
 import (
 	"cmp"
+	"path"
+	"slices"
 	"strings"
 )
 
@@ -35,6 +37,20 @@ func lower(c byte) byte {
 // HasSuffix is like strings.HasSuffix, but ignores letter case.
 func HasSuffix(name, suffix string) bool {
 	return len(name) >= len(suffix) && strings.EqualFold(name[len(name)-len(suffix):], suffix)
+}
+
+// HasExtension reports whether name has one of these extensions, in any letter case.
+// Give each in lower case, with its dot.
+func HasExtension(name string, extensions ...string) bool {
+	return slices.Contains(extensions, Fold(path.Ext(name)))
+}
+
+// FirstFew joins names for a message, with dots in the place of those past the limit.
+func FirstFew(names []string, limit int) string {
+	if len(names) > limit {
+		return strings.Join(names[:limit], ", ") + ", ..."
+	}
+	return strings.Join(names, ", ")
 }
 
 // Compare puts names in natural order: 2 comes before 10, and letter case does not matter.

@@ -2,12 +2,11 @@ package layout
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/candyring/candyring/client/internal/filename"
+	"github.com/candyring/candyring/internal/lazy"
 )
 
 // WithoutGzip drops a final .gz, which any name of a test may have.
@@ -56,7 +55,7 @@ func LooksLikeTest(name string) bool {
 // Pattern returns a name without its numbers. The inputs of one set usually have one pattern.
 func Pattern(name string) string { return testNumber().ReplaceAllString(filename.Fold(name), "0") }
 
-var testNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+([a-z]\b)?`) })
+var testNumber = lazy.Regexp(`\d+([a-z]\b)?`)
 
 // IsOutput reports whether a name's extension is a word for answer.
 func IsOutput(name string) bool {

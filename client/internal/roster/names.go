@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/candyring/candyring/client/internal/build"
 	"github.com/candyring/candyring/client/internal/filename"
+	"github.com/candyring/candyring/internal/lazy"
 )
 
 // A sender is what the name of an entry in a download says.
@@ -22,19 +22,15 @@ type sender struct {
 var (
 	// Moodle writes "First Last_4711_assignsubmission_file", with "_" or "_main.c" after it in some versions.
 	// Another word than "file" is another kind of submission. Its default group has no number.
-	moodle = pattern(`(?s)^(.+?)(?:_(\d+))?_assignsubmission_[a-z0-9]+(?:_(.*))?$`)
+	moodle = lazy.Regexp(`(?s)^(.+?)(?:_(\d+))?_assignsubmission_[a-z0-9]+(?:_(.*))?$`)
 	// Canvas writes "lastfirst_LATE_4711_90210_main.c".
 	// The second number is the file's, and a text or a link has none.
-	canvas = pattern(`(?s)^([\pL\pM\pN_-]+?)(?:_LATE|_late)?_(\d+)_(?:\d+_(.+)|((?:text|link)\.html))$`)
+	canvas = lazy.Regexp(`(?s)^([\pL\pM\pN_-]+?)(?:_LATE|_late)?_(\d+)_(?:\d+_(.+)|((?:text|link)\.html))$`)
 	// With anonymous grading, it writes "LATE_anon_Ab3xZ_90210_main.c".
-	anonymousCanvas = pattern(`(?s)^(?:LATE_)?(anon)_([[:alnum:]]{5})_(?:\d+_(.+)|((?:text|link)\.html))$`)
+	anonymousCanvas = lazy.Regexp(`(?s)^(?:LATE_)?(anon)_([[:alnum:]]{5})_(?:\d+_(.+)|((?:text|link)\.html))$`)
 	// It renames a file whose name the student has used before, as in "util-1.h".
-	canvasCopy = pattern(`-(?:\d+|[[:xdigit:]]{8}(?:-[[:xdigit:]]+){4})(\.[^.]+)$`)
+	canvasCopy = lazy.Regexp(`-(?:\d+|[[:xdigit:]]{8}(?:-[[:xdigit:]]+){4})(\.[^.]+)$`)
 )
-
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 func senderOfFolder(name string) sender {
 	if match := moodle().FindStringSubmatch(name); match != nil {
@@ -67,7 +63,7 @@ func (from sender) fileNames() []string {
 	original := canvasCopy().ReplaceAllString(from.file, "$1")
 	switch {
 	case from.key == "" || original == from.file:
-	case hasExtension(original, "py"):
+	case filename.HasExtension(original, ".py"):
 		return []string{original}
 	case build.IsNeeded(original) && !build.IsSource(original):
 		return []string{from.file, original}
@@ -75,18 +71,18 @@ func (from sender) fileNames() []string {
 	return []string{from.file}
 }
 
-func hasExtension(name, extensions string) bool {
-	return slices.Contains(strings.Fields(extensions), strings.TrimPrefix(filename.Fold(path.Ext(name)), "."))
-}
-
 // isArchive decides which of a contestant's files are worth opening. Their content then tells their kind.
 func isArchive(name string) bool {
-	return hasExtension(name, "zip 7z rar tar tgz tbz tbz2 txz tzst gz bz2 xz zst lz4")
+	return filename.HasExtension(name,
+		".zip", ".7z", ".rar", ".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tzst",
+		".gz", ".bz2", ".xz", ".zst", ".lz4")
 }
 
 // isDocument is true of the files that are zips inside, but that nobody means as an archive.
 func isDocument(name string) bool {
-	return hasExtension(name, "docx docm xlsx xlsm pptx odt ods odp pages numbers key epub xps jar war apk")
+	return filename.HasExtension(name,
+		".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".odt", ".ods", ".odp",
+		".pages", ".numbers", ".key", ".epub", ".xps", ".jar", ".war", ".apk")
 }
 
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }

@@ -1,9 +1,9 @@
 package runner
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/candyring/candyring/internal/lazy"
 )
 
 // maxTail is in bytes. It holds the whole of Java's longest trace, which is 1,024 lines.
@@ -21,12 +21,10 @@ func (t *tail) Write(p []byte) (int, error) {
 }
 
 // namesError matches the lines in which the runtimes of C, C++, Java, Go, Rust and others name an error.
-var namesError = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(Exception in thread |terminate called |panic: |fatal error: |` +
-		`thread .* panicked |[\w.]*(Error|Exception):|.*Assertion .*failed|.*ERROR: \w+Sanitizer).*`)
-})
+var namesError = lazy.Regexp(`(?m)^(Exception in thread |terminate called |panic: |fatal error: |` +
+	`thread .* panicked |[\w.]*(Error|Exception):|.*Assertion .*failed|.*ERROR: \w+Sanitizer).*`)
 
-var unindented = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\S.*`) })
+var unindented = lazy.Regexp(`(?m)^\S.*`)
 
 // errorLine returns the line of standard error that most likely says what went wrong.
 func errorLine(stderr string) string {
