@@ -110,12 +110,16 @@ func TestOneTextUsesEveryWorkerUntilItsDeadline(t *testing.T) {
 	const workers = 16
 	with(t, Config{Workers: workers}, func(t *testing.T, r *rig) {
 		defer r.occupy(workers)()
+		// The first blocks are small, and how many there are is a matter of timing. So they must wait too.
+		for range workers {
+			defer r.express.Put(must(r.express.Get(t.Context())))
+		}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		row := "99\n" + strings.Repeat("1000 ", 99) + "\n"
 		go r.SolveText(ctx, &candyv1.SolveTextRequest{Input: strings.Repeat(row, 8000)})
 		r.wantRoom(r.rooms.Judging, 1, 0)
-		if waiting := r.workers.Waiting() + r.express.Waiting(); waiting < workers-1 {
+		if waiting := r.workers.Waiting() + r.express.Waiting(); waiting != workers {
 			t.Errorf("%d blocks wait for a worker", waiting)
 		}
 		time.Sleep(time.Minute)
