@@ -177,7 +177,7 @@ func TestAnIdleStreamYieldsOnlyToACallerThatWaits(t *testing.T) {
 
 func TestAStreamThatWaitsForWorkersIsNotIdle(t *testing.T) {
 	with(t, Config{MaxStreams: 1, Workers: 1}, func(t *testing.T, r *rig) {
-		release := r.occupy(1)
+		release := r.occupy(r.workers)
 		busy := r.stream()
 		must(0, busy.Send(largeRequest()))
 		time.Sleep(time.Minute)
@@ -251,7 +251,7 @@ func TestUnreadResponsesKeepTheStreamsSeatUntilItIsNeeded(t *testing.T) {
 
 func TestLargeRequestsAreSolvedAFewAtATime(t *testing.T) {
 	with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
-		defer r.occupy(1)()
+		defer r.occupy(r.workers)()
 		request := largeRequest()
 		for range 11 {
 			must(0, r.stream().Send(request))

@@ -127,7 +127,7 @@ func TestShutdownAnswersWhatWasAcceptedAndWaitsForNobody(t *testing.T) {
 		watch := must(grpc_health_v1.NewHealthClient(r.conn).Watch(t.Context(), &grpc_health_v1.HealthCheckRequest{}))
 		must(watch.Recv())
 		reflection := must(grpc_reflection_v1.NewServerReflectionClient(r.conn).ServerReflectionInfo(t.Context()))
-		release := r.occupy(1)
+		release := r.occupy(r.workers)
 		request := largeRequest()
 		const accepted = 8
 		for range accepted {

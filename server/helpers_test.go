@@ -19,6 +19,7 @@ import (
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/kernel"
 	"github.com/candyring/candyring/internal/wire"
 	"github.com/candyring/candyring/server/internal/admission"
@@ -177,15 +178,15 @@ func wantFull(t *testing.T, err error) {
 	}
 }
 
-// occupy takes every worker for large requests, until release is called.
-func (r *rig) occupy(workers int) (release func()) {
+// occupy takes every worker of a pool, until release is called.
+func (r *rig) occupy(pool *engine.Local) (release func()) {
 	var taken []*kernel.Solver
-	for range workers {
-		taken = append(taken, must(r.workers.Get(r.t.Context())))
+	for range pool.Size() {
+		taken = append(taken, must(pool.Get(r.t.Context())))
 	}
 	return func() {
 		for _, w := range taken {
-			r.workers.Put(w)
+			pool.Put(w)
 		}
 	}
 }

@@ -313,7 +313,7 @@ func TestUnreadRefusalsAreCapped(t *testing.T) {
 
 func TestADeadlineOrADroppedConnectionStopsTheWork(t *testing.T) {
 	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
-		defer w.occupy(1)()
+		defer w.occupy(w.workers)()
 		w.want(`504 {"code":"deadline_exceeded"`, suiteMethod, text("{}"), "Connect-Timeout-Ms", "30000")
 		ctx, cancel := context.WithCancel(t.Context())
 		go w.send(ctx, "/solve", text(largeText.Input))
@@ -326,7 +326,7 @@ func TestADeadlineOrADroppedConnectionStopsTheWork(t *testing.T) {
 
 func TestShutdownWaitsForCallsOverHTTPUntilItsDeadline(t *testing.T) {
 	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
-		release := w.occupy(1)
+		release := w.occupy(w.workers)
 		answered := make(chan string)
 		go func() { answered <- w.post("/solve", text(largeText.Input)) }()
 		synctest.Wait()

@@ -109,11 +109,9 @@ func TestTheCapsOnAResponse(t *testing.T) {
 func TestOneTextUsesEveryWorkerUntilItsDeadline(t *testing.T) {
 	const workers = 16
 	with(t, Config{Workers: workers}, func(t *testing.T, r *rig) {
-		defer r.occupy(workers)()
+		defer r.occupy(r.workers)()
 		// The first blocks are small, and how many there are is a matter of timing. So they must wait too.
-		for range workers {
-			defer r.express.Put(must(r.express.Get(t.Context())))
-		}
+		defer r.occupy(r.express)()
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		row := "99\n" + strings.Repeat("1000 ", 99) + "\n"
@@ -158,7 +156,7 @@ func TestSmallJudgeCallsGetPastSilentAndLargeOnes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
-				defer r.occupy(1)()
+				defer r.occupy(r.workers)()
 				var told atomic.Int64
 				r.flood(16+240+5, textMethod, func(call grpc.ClientStream) {
 					_ = send(call)

@@ -96,7 +96,7 @@ func TestABadRequestEndsTheStreamAfterEarlierAnswers(t *testing.T) {
 func TestAPanicInAWorkerEndsOnlyItsCall(t *testing.T) {
 	var log bytes.Buffer
 	with(t, Config{Workers: 1, Logger: slog.New(slog.NewTextHandler(&log, nil))}, func(t *testing.T, r *rig) {
-		release := r.occupy(1)
+		release := r.occupy(r.workers)
 		r.workers.Put(nil)
 		stream := r.stream()
 		request, _ := randomRequest(rand.New(rand.NewPCG(1, 1)), wire.MaxCases)
@@ -105,7 +105,7 @@ func TestAPanicInAWorkerEndsOnlyItsCall(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 		r.solvesSample(t.Context())
-		r.occupy(1)
+		r.occupy(r.workers)
 		release()
 		must(0, r.Shutdown(t.Context()))
 		if !strings.Contains(log.String(), "goroutine") {
@@ -116,7 +116,7 @@ func TestAPanicInAWorkerEndsOnlyItsCall(t *testing.T) {
 
 func TestSmallCallsPassQueuedWorkAndCancellingDropsIt(t *testing.T) {
 	with(t, Config{Workers: 2}, func(t *testing.T, r *rig) {
-		release := r.occupy(2)
+		release := r.occupy(r.workers)
 		ctx, cancel := context.WithCancel(t.Context())
 		stream := must(r.SolveBatch(ctx))
 		request, _ := randomRequest(rand.New(rand.NewPCG(1, 1)), 3000)
