@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync"
 
 	"google.golang.org/grpc"
 
 	"github.com/candyring/candyring/internal/wire"
-	"github.com/candyring/candyring/server/internal/limit"
 )
 
 // A job is one request of a stream, and its response. The last job has no request: its err says why
@@ -26,11 +24,10 @@ type answerFunc func(ctx context.Context, number int, request wire.Message) ([]b
 
 // answerInOrder serves a stream that has one response for each request. One goroutine takes the
 // requests, each is answered in a goroutine of its own, and this goroutine sends the responses in order.
-func (s *Server) answerInOrder(stream grpc.ServerStream, answer answerFunc) error {
-	jobs := make(chan *job, s.limits.Depth+1)
-	s.running.Go(func() { s.takeRequests(stream, answer, jobs) })
-	for {
-		j := <-jobs
+func (s *Server) answerInOrder(stream grpc.ServerStream, r route, answer answerFunc) error {
+	jobs := make(chan *job, s.limits.Depth-1)
+	s.running.Go(func() { s.takeRequests(stream, r, answer, jobs) })
+	for j := range jobs {
 		<-j.done
 		if errors.Is(j.err, io.EOF) {
 			return nil
@@ -42,37 +39,38 @@ func (s *Server) answerInOrder(stream grpc.ServerStream, answer answerFunc) erro
 			return err
 		}
 	}
+	return statusOf(context.Cause(stream.Context()))
 }
 
-func (s *Server) takeRequests(stream grpc.ServerStream, answer answerFunc, jobs chan<- *job) {
+// takeRequests receives a request only when the one before has its turn. So a
+// stream has one request in the queue at most, and the streams share the workers evenly.
+func (s *Server) takeRequests(stream grpc.ServerStream, r route, answer answerFunc, jobs chan<- *job) {
+	defer close(jobs)
 	ctx := stream.Context()
-	var answering sync.WaitGroup
-	defer answering.Wait()
 	for number := 1; ; number++ {
 		j := &job{done: make(chan struct{})}
-		request, err := s.nextRequest(stream)
-		jobs <- j
+		select {
+		case jobs <- j:
+		case <-ctx.Done():
+			return
+		}
+		var endTurn func()
+		request, err := s.receiveRequest(stream)
+		if err == nil {
+			endTurn, err = s.takeTurn(ctx, r, request.Data.Len())
+		}
 		if err != nil {
 			j.err = err
 			close(j.done)
 			return
 		}
-		done := limit.From(ctx).Working()
-		answering.Go(func() {
+		s.running.Go(func() {
 			defer close(j.done)
-			defer done()
+			defer endTurn()
 			defer s.recoverTo(&j.err)
 			j.response, j.err = answer(ctx, number, request)
 		})
 	}
-}
-
-func (s *Server) nextRequest(stream grpc.ServerStream) (request wire.Message, err error) {
-	ctx := stream.Context()
-	if err := limit.From(ctx).Reserve(ctx, s.limits.Requests, s.limits.Depth); err != nil {
-		return request, statusOf(err)
-	}
-	return s.receiveRequest(stream)
 }
 
 func (s *Server) receiveRequest(stream grpc.ServerStream) (request wire.Message, err error) {

@@ -24,16 +24,10 @@ func (b bulkService) CheckBatch(stream candyv1.BulkService_CheckBatchServer) err
 		}
 		return response, err
 	}
-	return b.s.answerInOrder(stream, answer)
+	return b.s.answerInOrder(stream, routes[candyv1.BulkService_CheckBatch_FullMethodName], answer)
 }
 
-// checkContestant takes a permit even for a small request, which may be 16,384 empty attempts.
 func (s *Server) checkContestant(ctx context.Context, message wire.Message) ([]byte, error) {
-	end, err := beginWork(ctx, s.limits.CheckWork, wire.MaxMessage)
-	if err != nil {
-		return nil, err
-	}
-	defer end()
 	request := new(candyv1.CheckBatchRequest)
 	if err := s.decode(message, request); err != nil {
 		return nil, err
@@ -45,5 +39,5 @@ func (s *Server) checkContestant(ctx context.Context, message wire.Message) ([]b
 	if err != nil {
 		return nil, err
 	}
-	return encode(&candyv1.CheckBatchResponse{Id: request.GetId(), Check: check})
+	return encode(ctx, &candyv1.CheckBatchResponse{Id: request.GetId(), Check: check})
 }

@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/iotest"
 	"testing/synctest"
@@ -194,7 +193,7 @@ func TestAFileThatWaitsForItsCallerHoldsOnlyAStream(t *testing.T) {
 		if got := fixture.Must(file.Recv())(t).Output; got != strings.Repeat("4\n", 10_000) {
 			t.Errorf("got %.50q", got)
 		}
-		r.wantHeld(r.limits.TextWork, 0, 0)
+		r.wantHeld(r.limits.Solving.Large, 0, 0)
 		fixture.Must(r.bulk().CheckBatch(ctx))(t)
 		synctest.Wait()
 		_, err := fixture.Must(r.SolveBatch(ctx))(t).Recv()
@@ -207,31 +206,16 @@ func TestAFileThatWaitsForItsCallerHoldsOnlyAStream(t *testing.T) {
 	})
 }
 
-func TestTheNextRequestOfAFileArrivesWhileOneIsSolved(t *testing.T) {
-	with(t, Config{MaxStreams: 1}, func(t *testing.T, r *rig) {
-		release := r.occupy(r.workers)
-		request := &fileRequest{Data: bytes.Repeat([]byte(sampleText), 50_000)}
-		var output string
-		var calling sync.WaitGroup
-		calling.Go(func() { output, _, _ = r.solveFile(request, request, request) })
-		r.wantHeld(r.limits.Requests, 1, 0)
-		release()
-		calling.Wait()
-		r.wantHeld(r.limits.Requests, 0, 0)
-		if output != strings.Repeat("4\n", 150_000) {
-			t.Errorf("got %d bytes", len(output))
-		}
-
-		// A caller that waits for the server has not stalled, although the server is receiving.
-		release = r.occupy(r.workers)
+func TestAFileMayFinishWhileTheServerStops(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
 		file := fixture.Must(r.bulk().SolveFile(t.Context()))(t)
-		fixture.Check(t, file.Send(request))
-		time.Sleep(time.Minute)
-		_, err := fixture.Must(r.SolveBatch(t.Context()))(t).Recv()
-		wantFull(t, err)
-		release()
+		for range 2 {
+			fixture.Check(t, file.Send(&fileRequest{Data: []byte(sampleText)}))
+			fixture.Must(file.Recv())(t)
+			go r.Shutdown(t.Context())
+			time.Sleep(time.Minute)
+		}
 		fixture.Check(t, file.CloseSend())
-		fixture.Must(file.Recv())(t)
 		if _, err := file.Recv(); !errors.Is(err, io.EOF) {
 			t.Error(err)
 		}
@@ -245,13 +229,15 @@ func TestAFileThatWasCutShortNeverEndsWithOK(t *testing.T) {
 		defer cancel()
 		_, err := exchangeAll(fixture.Must(r.bulk().SolveFile(ctx))(t), []*fileRequest{{Data: bytes.Repeat([]byte(sampleText), 100_000)}})
 		wantCode(t, err, codes.DeadlineExceeded)
-		r.wantHeld(r.limits.TextWork, 0, 0)
+		r.wantHeld(r.limits.Solving.Large, 0, 0)
 		release()
 
 		file := fixture.Must(r.bulk().SolveFile(t.Context()))(t)
 		fixture.Check(t, file.Send(&fileRequest{Data: []byte(sampleText)}))
 		fixture.Must(file.Recv())(t)
-		go r.Shutdown(t.Context())
+		grace, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		go r.Shutdown(grace)
 		_, err = file.Recv()
 		wantCode(t, err, codes.Unavailable)
 	})
@@ -343,11 +329,11 @@ func TestADiagnosisWaitsItsTurnOrSaysThatItCouldNot(t *testing.T) {
 
 func TestContestantsAreWorkedOnAFewAtATime(t *testing.T) {
 	with(t, Config{Workers: 2}, func(t *testing.T, r *rig) {
-		class := slices.Repeat([]*contestant{{Check: r.printsRounds()}}, 5)
+		class := slices.Repeat([]*contestant{{Check: r.printsRounds()}}, 20)
 		defer r.take(r.limits.Diagnoses)()
 		defer r.take(r.limits.Diagnoses)()
 		go r.checkBatch(class...)
-		r.wantHeld(r.limits.CheckWork, 2, 3)
+		r.wantHeld(r.limits.Judging.Small, 8, 0)
 		if got, _, _ := r.solveFile(&fileRequest{Data: []byte(largeText.Input)}); len(got) != 20_000 {
 			t.Errorf("beside them, a file got %.50q", got)
 		}

@@ -1,76 +1,89 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"runtime"
 	"sync"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/encoding"
-	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/candyring/candyring/internal/wire"
 	"github.com/candyring/candyring/server/internal/limit"
 )
 
-// A call is a gRPC call that has its permit. Every call of ours takes one path: open, receive, send, Release.
+// A call is a gRPC call. Every call of ours takes one path: open, receive, take a turn, send, End.
 type call struct {
 	route
-	*limit.Permit
+	*limit.Call
 	s *Server
 }
 
-func connOf(ctx context.Context) *limit.Conn {
-	caller, _ := peer.FromContext(ctx)
-	return caller.LocalAddr.(localAddr).conn
-}
-
-func (s *Server) open(ctx context.Context, r route) (context.Context, call, error) {
+// open returns isOurs as false for an embedder's method. Its call is counted, but is never large.
+func (s *Server) open(ctx context.Context, fullMethod string) (_ context.Context, c call, isOurs bool) {
+	c.s = s
+	c.route, isOurs = routes[fullMethod]
+	callCtx, limited := connOf(ctx).Open(ctx, c.isEssential)
+	c.Call = limited
+	if !isOurs {
+		c.ReceivedLast(0)
+		return ctx, c, false
+	}
 	// gRPC would keep a compressed copy of a response, and we could not tell when that has left.
-	if err := grpc.SetSendCompressor(ctx, encoding.Identity); err != nil {
-		return nil, call{}, err
-	}
-	ctx, permit, err := r.limiter.Acquire(ctx, connOf(ctx))
-	return ctx, call{r, permit, s}, statusOf(err)
+	_ = grpc.SetSendCompressor(ctx, encoding.Identity)
+	return callCtx, c, true
 }
 
-// receive decodes the next message into m, unless the permit is revoked or stop is closed first.
-func (c call) receive(ctx context.Context, recv func(any) error, m any, stop <-chan struct{}) (err error) {
-	permit := c.Permit
-	if c.uploads != nil {
-		if ctx, permit, err = c.uploads.Acquire(ctx, c.Conn); err != nil {
-			return statusOf(err)
-		}
-		defer permit.Release()
-	}
+// receive returns the next message, unless the call is revoked or stop is closed first.
+func (c call) receive(ctx context.Context, recv func(any) error, stop <-chan struct{}) (wire.Message, error) {
 	// A receive ends only when its call does, so it needs a goroutine of its own.
 	var message wire.Message
 	result := make(chan error, 1)
-	done := permit.Receiving()
+	done := c.Receiving()
 	c.s.running.Go(func() { result <- recv(&message) })
+	var err error
 	select {
 	case err = <-result:
 	case <-stop:
 		err = errStopping
 	case <-ctx.Done():
-		if err = statusOf(context.Cause(ctx)); !isFull(err) {
+		if err = statusOf(context.Cause(ctx)); pushback(err) == nil {
 			err = <-result // The call has ended, and the receive knows why.
 		}
 	}
 	done()
-	if err == nil && ctx.Err() != nil { // It came at the last moment.
-		message.Data.Free()
-		err = statusOf(context.Cause(ctx))
+	switch {
+	case err != nil:
+		return wire.Message{}, err
+	case ctx.Err() != nil: // It came at the last moment.
+		return wire.Message{}, statusOf(context.Cause(ctx))
+	case message.IsPacked():
+		return c.unpack(ctx, message)
+	}
+	return message, nil
+}
+
+func (c call) unpack(ctx context.Context, packed wire.Message) (wire.Message, error) {
+	endTurn, err := c.s.takeTurn(ctx, c.route, unpackedSize(packed))
+	if err != nil {
+		return wire.Message{}, err
+	}
+	defer endTurn()
+	message, err := packed.Unpack(wire.MaxMessage)
+	if errors.Is(err, wire.ErrTooLarge) {
+		return message, errLargeRequest
 	}
 	if err != nil {
-		return err
+		return message, invalid(fmt.Errorf("the request cannot be unpacked: %w", err))
 	}
-	if raw, ok := m.(*wire.Message); ok {
-		*raw = message
-		return nil
-	}
-	return c.s.decode(message, m.(proto.Message))
+	c.Made(message.Data.Len())
+	return message, nil
 }
 
 // decode frees the message.
@@ -80,12 +93,12 @@ func (s *Server) decode(message wire.Message, request proto.Message) error {
 	return s.refuseRequest(wire.Decode(buffer.ReadOnlyData(), request))
 }
 
-// send encodes a response, which keeps the permit until it has left the process. It also returns the
+// send encodes a response, which counts until it has left the process. It also returns the
 // function that gRPC then calls. A response that is bytes already is taken as it is.
-func (c call) send(response any) (_ *wire.Message, sent func(), err error) {
+func (c call) send(ctx context.Context, response any) (_ *wire.Message, sent func(), err error) {
 	encoded, ok := response.([]byte)
 	if !ok {
-		encoded, err = encode(response.(proto.Message))
+		encoded, err = encode(ctx, response.(proto.Message))
 	}
 	if err != nil {
 		return nil, nil, err
@@ -94,33 +107,44 @@ func (c call) send(response any) (_ *wire.Message, sent func(), err error) {
 	return wire.Tracked(encoded, sent), sent, nil
 }
 
-func encode(response proto.Message) ([]byte, error) {
+func encode(ctx context.Context, response proto.Message) ([]byte, error) {
 	encoded, err := proto.Marshal(response)
 	if len(encoded) > wire.MaxMessage {
 		return nil, errLargeResponse
 	}
+	limit.From(ctx).Made(len(encoded))
 	return encoded, err
 }
 
-func (s *Server) unaryHandler(fullMethod string, handle grpc.MethodHandler, r route) grpc.MethodHandler {
+func (s *Server) unaryHandler(fullMethod string, handle grpc.MethodHandler) grpc.MethodHandler {
 	return func(
 		impl any, ctx context.Context, recv func(any) error, intercept grpc.UnaryServerInterceptor,
 	) (reply any, err error) {
+		if err := connOf(ctx).BeforeCall(); err != nil {
+			return nil, statusOf(err)
+		}
 		growStack()
 		err = s.guardUnary(ctx, fullMethod, func(ctx context.Context) (err error) {
-			if r.limiter == nil {
-				defer connOf(ctx).Use(true)()
+			ctx, c, isOurs := s.open(ctx, fullMethod)
+			defer c.End()
+			if !isOurs {
 				reply, err = handle(impl, ctx, recv, intercept)
 				return err
 			}
-			ctx, c, err := s.open(ctx, r)
+			message, err := c.receive(ctx, recv, nil)
 			if err != nil {
 				return err
 			}
-			defer c.Release()
-			response, err := handle(impl, ctx, func(m any) error { return c.receive(ctx, recv, m, nil) }, intercept)
+			c.ReceivedLast(message.Data.Len())
+			endTurn, err := s.takeTurn(ctx, c.route, message.Data.Len())
+			if err != nil {
+				return err
+			}
+			defer endTurn()
+			decode := func(m any) error { return s.decode(message, m.(proto.Message)) }
+			response, err := handle(impl, ctx, decode, intercept)
 			if err == nil {
-				reply, _, err = c.send(response)
+				reply, _, err = c.send(ctx, response)
 			}
 			return err
 		})
@@ -137,45 +161,76 @@ func growStack() {
 	runtime.KeepAlive(&frame)
 }
 
-func (s *Server) streamHandler(handle grpc.StreamHandler, r route) grpc.StreamHandler {
+func (s *Server) streamHandler(fullMethod string, desc grpc.StreamDesc) grpc.StreamHandler {
 	return func(impl any, stream grpc.ServerStream) error {
-		if r.limiter == nil {
-			defer connOf(stream.Context()).Use(true)()
-			return handle(impl, stream)
+		if err := connOf(stream.Context()).BeforeCall(); err != nil {
+			return statusOf(err)
 		}
-		ctx, c, err := s.open(stream.Context(), r)
-		if err != nil {
-			return err
+		ctx, c, isOurs := s.open(stream.Context(), fullMethod)
+		defer c.End()
+		if !isOurs {
+			return desc.Handler(impl, stream)
 		}
-		defer c.Release()
-		return handle(impl, &callStream{ServerStream: stream, ctx: ctx, call: c})
+		if c.isBatch {
+			release, err := c.AdmitStream(ctx)
+			if err != nil {
+				return statusOf(err)
+			}
+			defer release()
+		}
+		return desc.Handler(impl, &callStream{stream, ctx, c, !desc.ClientStreams})
 	}
 }
 
 type callStream struct {
 	grpc.ServerStream
-	ctx  context.Context //nolint:containedctx // A stream carries its context.
-	call call
+	ctx           context.Context //nolint:containedctx // A stream carries its context.
+	call          call
+	hasOneRequest bool
 }
 
 func (s *callStream) Context() context.Context { return s.ctx }
 
+// RecvMsg gives a *wire.Message its bytes, and decodes any other message in its turn.
 func (s *callStream) RecvMsg(m any) error {
-	server := s.call.s
-	if server.stopping.Err() != nil {
-		return errStopping
+	c := s.call
+	var stop <-chan struct{}
+	if !c.mayFinish {
+		if c.s.stopping.Err() != nil {
+			return errStopping
+		}
+		stop = c.s.stopping.Done()
 	}
-	return s.call.receive(s.ctx, s.ServerStream.RecvMsg, m, server.stopping.Done())
+	message, err := c.receive(s.ctx, s.ServerStream.RecvMsg, stop)
+	if err != nil {
+		return err
+	}
+	if raw, ok := m.(*wire.Message); ok {
+		*raw = message
+		return nil
+	}
+	if s.hasOneRequest {
+		c.ReceivedLast(message.Data.Len())
+	}
+	endTurn, err := c.s.takeTurn(s.ctx, c.route, message.Data.Len())
+	if err != nil {
+		return err
+	}
+	defer endTurn()
+	return c.s.decode(message, m.(proto.Message))
 }
 
 func (s *callStream) SendMsg(m any) error {
-	message, sent, err := s.call.send(m)
+	message, sent, err := s.call.send(s.ctx, m)
 	if err != nil {
 		return err
 	}
 	err = s.ServerStream.SendMsg(message)
 	if s.ServerStream.Context().Err() != nil {
 		sent() // The call was cancelled, so this response may have been dropped without a word.
+	}
+	if status.Code(err) == codes.Unavailable { // That is gRPC's word for a connection that has ended.
+		return statusOf(cmp.Or(context.Cause(s.ctx), context.Canceled))
 	}
 	return err
 }

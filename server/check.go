@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/diagnose"
@@ -19,7 +17,6 @@ import (
 	"github.com/candyring/candyring/internal/judgefile"
 	"github.com/candyring/candyring/internal/mistake"
 	"github.com/candyring/candyring/internal/wire"
-	"github.com/candyring/candyring/server/internal/limit"
 )
 
 var verdicts = map[check.Verdict]candyv1.Verdict{
@@ -31,11 +28,6 @@ var verdicts = map[check.Verdict]candyv1.Verdict{
 func (j judgeService) Check(
 	ctx context.Context, request *candyv1.CheckRequest,
 ) (*candyv1.CheckResponse, error) {
-	end, err := beginWork(ctx, j.s.limits.CheckWork, proto.Size(request))
-	if err != nil {
-		return nil, err
-	}
-	defer end()
 	return j.s.check(ctx, request)
 }
 
@@ -127,10 +119,10 @@ func (s *Server) diagnose(
 		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
 		defer cancel()
 	}
-	_, permit, err := s.limits.Diagnoses.Acquire(ctx, limit.From(ctx).Conn)
+	release, err := s.limits.Diagnoses.Acquire(ctx, 1)
 	if err != nil {
 		return diagnose.Cause{Incomplete: true}
 	}
-	defer permit.Release()
+	defer release()
 	return diagnose.Find(ctx, dialect, evidence, nil)
 }

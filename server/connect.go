@@ -10,19 +10,19 @@ import (
 
 	"connectrpc.com/connect"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/mem"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/candyring/candyring/internal/wire"
-	"github.com/candyring/candyring/server/internal/limit"
 )
 
 var errQuery = invalid(errors.New("this call takes no query parameters; put its fields in the body"))
 
-// addConnectRoute serves a unary call with connect-go. small is as in exchange.admit.
+// addConnectRoute serves a unary call with connect-go.
 func addConnectRoute[In, Out any](
-	mux *http.ServeMux, path string, small *limit.Limiter, method func(context.Context, *In) (*Out, error),
+	mux *http.ServeMux, path string, method func(context.Context, *In) (*Out, error),
 ) {
 	answer := func(ctx context.Context, r *request[In]) (response *Out, err error) {
 		x := exchangeOf(ctx)
@@ -32,23 +32,43 @@ func addConnectRoute[In, Out any](
 		x.fail(err)
 		return response, connectError(err)
 	}
-	admit := func(ctx context.Context, _ connect.Spec, _ connect.Peer, h http.Header) (context.Context, error) {
+	admit := func(ctx context.Context, _ connect.Spec, _ connect.Peer, _ http.Header) (context.Context, error) {
 		x := exchangeOf(ctx)
-		limiter := small
-		switch {
-		case x.request.URL.RawQuery != "":
-			x.fail(errQuery)
-		case x.request.ContentLength > wire.MaxMessage:
-			x.fail(errLargeRequest)
-		case limiter == nil && h.Get("Content-Encoding")+h.Get("Grpc-Encoding") != "":
-			limiter = x.s.limits.SmallTexts // A small body may yet unpack to 4 MiB.
-		}
-		ctx, err := x.admit(ctx, limiter)
-		x.fail(err)
-		return ctx, connectError(err)
+		x.fail(x.admit(ctx, routes[path]))
+		return ctx, connectError(x.err)
 	}
 	handler := connect.NewUnaryHandlerSimple(path, answer, connectOptions, connect.WithRequestGate(admit))
 	mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) { serveConnect(w, r, handler) })
+}
+
+// admit reads the whole request, and then waits for its turn. That lasts until the response is written.
+func (x *exchange) admit(ctx context.Context, r route) error {
+	switch {
+	case x.err != nil:
+		return x.err
+	case x.request.URL.RawQuery != "":
+		return errQuery
+	case x.request.ContentLength > wire.MaxMessage:
+		return errLargeRequest
+	}
+	x.ctx = ctx
+	data, err := mem.ReadAll(io.LimitReader(x, wire.MaxMessage+1), wire.Buffers)
+	defer data.Free()
+	if err != nil {
+		return x.err
+	}
+	size := data.Len()
+	if size > wire.MaxMessage {
+		return errLargeRequest
+	}
+	x.body = data.Reader()
+	x.call.ReceivedLast(size)
+	encoding := x.request.Header.Get("Content-Encoding") + x.request.Header.Get("Grpc-Encoding")
+	if size > 0 && encoding != "" && encoding != "identity" {
+		size = unpackedSize(wire.Message{Data: data})
+	}
+	x.endTurn, err = x.s.takeTurn(ctx, r, size)
+	return err
 }
 
 var connectOptions = connect.WithHandlerOptions(
@@ -75,8 +95,7 @@ func serveConnect(w http.ResponseWriter, r *http.Request, handler http.Handler) 
 	x := exchangeOf(r.Context())
 	served := false
 	err := x.s.guardUnary(r.Context(), r.URL.Path, func(ctx context.Context) error {
-		// connect-go reads a message that is too large to its end, to tell its size.
-		http.MaxBytesHandler(handler, 2*wire.MaxMessage).ServeHTTP(w, r.WithContext(ctx))
+		handler.ServeHTTP(w, r.WithContext(ctx))
 		served = true
 		if x.status == http.StatusUnsupportedMediaType {
 			_, _ = io.WriteString(w, `this call needs "Content-Type: application/json"`+"\n")

@@ -5,12 +5,16 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/http/httptrace"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus/testutil"
+	"golang.org/x/net/http2"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/health/grpc_health_v1"
@@ -21,46 +25,77 @@ import (
 	"github.com/candyring/candyring/internal/fixture"
 )
 
-func TestAnIdleConnectionYieldsToANewOne(t *testing.T) {
-	with(t, Config{}, func(t *testing.T, r *rig) {
+func TestAtTheCapAnIdleConnectionYieldsToANewOne(t *testing.T) {
+	with(t, Config{MaxConnections: 10}, func(t *testing.T, r *rig) {
 		oldest := r.stream()
-		time.Sleep(time.Second)
-		for range 1030 {
+		fixture.Check(t, oldest.Send(largeRequest()))
+		fixture.Must(oldest.Recv())(t)
+		for range 30 {
 			defer fixture.Must(r.listener.Dial())(t).Close()
 		}
-		r.wantHeld(r.limits.Connections, 1024, 0)
-		asked := time.Now()
 		fixture.Must(healthOf(r.dial()))(t)
 		fixture.Check(t, oldest.Send(sampleBatch))
 		fixture.Must(oldest.Recv())(t)
-		if time.Since(asked) > 2*time.Second {
-			t.Errorf("health took %v", time.Since(asked))
+		if closed := testutil.ToFloat64(r.metrics.refusals.WithLabelValues("connections")); closed != 22 || r.limits.Connections() != 10 {
+			t.Errorf("%v were closed, and %d are open", closed, r.limits.Connections())
 		}
-	})
-}
-
-func TestAConnectionIsIdleAgainAfterItsCalls(t *testing.T) {
-	with(t, Config{}, func(t *testing.T, r *rig) {
-		fixture.Must(r.GenerateSuite(t.Context(), &candyv1.GenerateSuiteRequest{}))(t)
-		for range 1023 {
-			connection := fixture.Must(r.limits.Connections.Connect(t.Context()))(t)
-			connection.Use(true)
-		}
-		fixture.Must(healthOf(r.dial()))(t)
 	})
 }
 
 func TestOnlySilentConnectionsAreClosed(t *testing.T) {
 	with(t, Config{}, func(t *testing.T, r *rig) {
 		r.solvesSample(t.Context())
-		start := time.Now()
-		fixture.Must(io.ReadAll(fixture.Must(r.listener.Dial())(t)))(t)
-		if time.Since(start).Round(5*time.Second) != 30*time.Second {
-			t.Errorf("a silent connection lasted %v", time.Since(start))
+		for _, listener := range []*bufconn.Listener{r.listener, startWeb(r, 1, false).listener} {
+			start := time.Now()
+			_, _ = io.ReadAll(fixture.Must(listener.Dial())(t))
+			if time.Since(start).Round(5*time.Second) != 10*time.Minute {
+				t.Errorf("a silent connection lasted %v", time.Since(start))
+			}
 		}
-		time.Sleep(10 * time.Minute)
-		r.wantHeld(r.limits.Connections, 1, 0)
+		synctest.Wait()
+		if r.limits.Connections() != 1 {
+			t.Errorf("%d are open", r.limits.Connections())
+		}
 	})
+}
+
+func TestACallerMayPingEachSecond(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		conn := fixture.Must(r.listener.Dial())(t)
+		defer conn.Close()
+		fixture.Must(io.WriteString(conn, http2.ClientPreface))(t)
+		framer := http2.NewFramer(conn, conn)
+		fixture.Check(t, framer.WriteSettings())
+		for answered := 0; answered < 30; {
+			time.Sleep(time.Second)
+			fixture.Check(t, framer.WritePing(false, [8]byte{}))
+			if _, isPing := fixture.Must(framer.ReadFrame())(t).(*http2.PingFrame); isPing {
+				answered++
+			}
+		}
+	})
+}
+
+func TestAnOldConnectionIsReplacedButItsCallsGoOn(t *testing.T) {
+	for _, version := range []int{1, 2} {
+		with(t, Config{MaxConnectionAge: time.Minute}, func(t *testing.T, r *rig) {
+			w := startWeb(r, version, false)
+			stream := r.stream()
+			var reused []bool
+			trace := &httptrace.ClientTrace{GotConn: func(info httptrace.GotConnInfo) { reused = append(reused, info.Reused) }}
+			for range 4 {
+				response := fixture.Must(w.send(httptrace.WithClientTrace(t.Context(), trace), "/solve", text(sampleText)))(t)
+				fixture.Must(io.ReadAll(response.Body))(t)
+				time.Sleep(40 * time.Second)
+			}
+			r.solvesSample(t.Context())
+			fixture.Check(t, stream.Send(sampleBatch))
+			fixture.Must(stream.Recv())(t)
+			if !slices.Equal(reused, []bool{false, true, true, false}) || r.limits.Connections() != 3 {
+				t.Errorf("HTTP/%d reused %v, and %d connections are open", version, reused, r.limits.Connections())
+			}
+		})
+	}
 }
 
 // A freezer is the connection of a process that can be stopped: its system still takes what is sent to it.
@@ -94,7 +129,9 @@ func TestAnOldConnectionKeepsItsCallsUnlessItsCallerFreezes(t *testing.T) {
 			t.Errorf("the caller connected %d times", dials.Load())
 		}
 		frozen.Store(true)
-		time.Sleep(32 * time.Second)
+		time.Sleep(9 * time.Minute)
+		r.wantHeld(r.limits.Streams, 1, 0)
+		time.Sleep(62 * time.Second)
 		r.wantHeld(r.limits.Streams, 0, 0)
 	})
 }

@@ -64,7 +64,7 @@ func TestOptionsAndFurtherServices(t *testing.T) {
 
 		ctx := withHeaders(t, "authorization", "Bearer s3cret")
 		r.solvesSample(ctx)
-		echo := fixture.Must(further.UnaryCall(ctx, &grpc_testing.SimpleRequest{Payload: payload}))(t)
+		echo := fixture.Must(further.UnaryCall(ctx, &grpc_testing.SimpleRequest{Payload: payload}, grpc.UseCompressor("gzip")))(t)
 		stream := fixture.Must(further.FullDuplexCall(ctx))(t)
 		fixture.Check(t, stream.Send(&grpc_testing.StreamingOutputCallRequest{Payload: echo.Payload}))
 		want := []string{"*candyv1.SolveRequest *candyv1.SolveResponse", "*grpc_testing.SimpleRequest *grpc_testing.SimpleResponse", "/grpc.testing.TestService/FullDuplexCall"}
@@ -86,7 +86,7 @@ func totals(t testing.TB, registry prometheus.Gatherer) map[string]float64 {
 	sums := map[string]float64{}
 	for _, family := range fixture.Must(registry.Gather())(t) {
 		for _, m := range family.Metric {
-			sums[family.GetName()] += m.GetCounter().GetValue()
+			sums[family.GetName()] += m.GetCounter().GetValue() + m.GetGauge().GetValue()
 		}
 	}
 	return sums

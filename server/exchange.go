@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,36 +9,36 @@ import (
 	"time"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/mem"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"github.com/candyring/candyring/internal/wire"
 	"github.com/candyring/candyring/server/internal/limit"
 )
 
+// A caller may go on sending maxDiscard bytes of a refused body, if it sends lingerBytes in each lingerTime.
 const (
-	// smallBody is the most bytes of a request that passes the large ones.
-	smallBody = 32 << 10
-	// A caller may go on sending maxDiscard bytes of a refused body, if it sends lingerBytes in each lingerTime.
 	maxDiscard  int64 = 2 << 30
 	lingerBytes       = 32 << 10
 	lingerTime        = 2 * time.Second
 )
 
 // An exchange is one HTTP request. It stands in for the body and the
-// ResponseWriter, so that its permit knows when the server waits for the caller.
+// ResponseWriter, so that the limits know when the server waits for the caller.
 type exchange struct {
 	http.ResponseWriter
 	s       *Server
 	request *http.Request
 	control *http.ResponseController
-	meter   *wire.Meter // counts for nobody, unless the connection is an embedder's
 
-	ctx    context.Context //nolint:containedctx // An io.Reader can get it in no other way.
-	permit *limit.Permit   // the latest; ctx belongs to it
+	conn       *limit.Conn
+	isEmbedded bool // the connection is an embedder's, and conn stands for this request alone
+	call       *limit.Call
+	ctx        context.Context //nolint:containedctx // An io.Reader can get it in no other way.
+	endTurn    func()          // nil unless the request has a turn
 
-	start   bytes.Reader // of the body, which admit has read
-	hasBody bool         // all of it has been read
+	body    *mem.Reader // nil unless admit has read it
+	hasBody bool        // all of it has been read
 	status  int
 	err     error // why the call failed
 }
@@ -52,39 +51,34 @@ func exchangeOf(ctx context.Context) *exchange {
 	return x
 }
 
-// withExchange gives each request its first permit, and keeps its permits until the response has left.
+// withExchange makes each request a call of package limit.
 func (s *Server) withExchange(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		x := &exchange{ResponseWriter: w, s: s, request: r, control: http.NewResponseController(w)}
-		x.meter = new(wire.Meter)
 		if s.begin() {
 			defer s.running.Done()
 		} else {
 			x.err = errStopping
 		}
-		addr, isOurs := r.Context().Value(http.LocalAddrContextKey).(localAddr)
-		conn := addr.conn
-		if !isOurs {
-			conn = limit.NewConn(s.cutOff)
-			defer conn.Disconnect()
-			x.meter = &conn.Meter
+		if addr, isOurs := r.Context().Value(http.LocalAddrContextKey).(localAddr); isOurs {
+			x.conn = addr.conn
+		} else {
+			x.isEmbedded = true
+			x.conn = s.limits.Track(s.cutOff)
+			defer x.conn.Close()
 		}
-		ctx, cancel := context.WithCancel(metadata.NewIncomingContext(r.Context(), metadataOf(r.Header)))
-		defer cancel()
-		defer context.AfterFunc(conn.Closed, cancel)()
-
-		ctx, first, err := s.limits.HTTPCalls.Acquire(context.WithValue(ctx, exchangeKey{}, x), conn)
-		if err != nil {
-			_ = r.Body.Close() // Only HTTP/2 gets here, where that drops what has arrived.
+		if err := x.conn.AdmitCall(); err != nil {
 			w.Header().Set("Retry-After", "1")
 			w.WriteHeader(http.StatusServiceUnavailable) // With no body, this cannot wait for the caller's window.
 			return
 		}
-		defer first.Release()
-		x.ctx = ctx
-		x.permit = first
+		if s.maxAge > 0 && time.Since(x.conn.Opened) >= s.maxAge {
+			w.Header().Set("Connection", "close") // Over HTTP/2, net/http makes this a GOAWAY.
+		}
+		ctx := context.WithValue(metadata.NewIncomingContext(r.Context(), metadataOf(r.Header)), exchangeKey{}, x)
+		x.ctx, x.call = x.conn.Open(ctx, routes[r.URL.Path].isEssential || r.Method == http.MethodGet)
 		defer x.finish()
-		r = r.WithContext(ctx)
+		r = r.WithContext(x.ctx)
 		r.Body = x
 		next.ServeHTTP(x, r)
 	})
@@ -99,34 +93,10 @@ func metadataOf(header http.Header) metadata.MD {
 	return md
 }
 
-// admit waits for a permit that covers the request and its response. A small request takes that from
-// small, or needs none if that is nil. Only the start of a body shows that it is small and all there.
-func (x *exchange) admit(ctx context.Context, small *limit.Limiter) (context.Context, error) {
-	x.ctx = ctx
-	if x.err == nil && x.request.ContentLength <= smallBody {
-		start, _ := io.ReadAll(io.LimitReader(x, smallBody+1))
-		x.start.Reset(start)
-	}
-	limiter := x.s.limits.Judge
-	if x.hasBody {
-		limiter = small
-	}
-	if x.err != nil || limiter == nil {
-		return ctx, x.err
-	}
-	ctx, permit, err := limiter.Acquire(ctx, x.permit.Conn)
-	if err != nil {
-		return nil, statusOf(err)
-	}
-	x.ctx = ctx
-	x.permit = permit
-	return ctx, nil
-}
-
 // fail records why the call failed, and sets the headers that go with that.
 func (x *exchange) fail(err error) {
 	x.err = err
-	if isFull(err) {
+	if pushback(err) != nil {
 		x.Header().Set("Retry-After", "1")
 	}
 	if status.Code(err) == codes.Unauthenticated {
@@ -135,14 +105,21 @@ func (x *exchange) fail(err error) {
 }
 
 func (x *exchange) Read(p []byte) (n int, err error) {
-	if x.start.Len() > 0 {
-		return x.start.Read(p)
+	if x.body != nil {
+		return x.body.Read(p)
 	}
 	if x.hasBody {
 		return 0, io.EOF
 	}
-	done := x.permit.Receiving()
-	interrupt(x.ctx, x.control.SetReadDeadline, func() { n, err = x.meter.Read(x.request.Body, p) })
+	done := x.call.Receiving()
+	interrupt(x.ctx, x.control.SetReadDeadline, func() {
+		if !x.isEmbedded {
+			n, err = x.request.Body.Read(p)
+			return
+		}
+		n, err = x.conn.Meter.Read(x.request.Body, p)
+		_ = x.conn.AfterRead(n) // If this fails, ctx has ended.
+	})
 	done()
 	x.hasBody = errors.Is(err, io.EOF)
 	switch {
@@ -168,13 +145,29 @@ func (x *exchange) WriteHeader(code int) {
 }
 
 func (x *exchange) Write(p []byte) (n int, err error) {
-	x.send(func() { n, err = x.meter.Write(x.ResponseWriter, p) })
+	x.call.Made(len(p))
+	x.send(func() {
+		if x.isEmbedded {
+			n, err = x.conn.Meter.Write(x.ResponseWriter, p)
+		} else {
+			n, err = x.ResponseWriter.Write(p)
+		}
+	})
 	return n, err
 }
 
+// send first ends the turn, so that no other call waits for this one's caller.
 func (x *exchange) send(write func()) {
-	defer x.permit.Sending()()
-	interrupt(x.permit.Conn.Closed, x.control.SetWriteDeadline, write)
+	x.leaveTurn()
+	defer x.call.Sending()()
+	interrupt(x.conn.Closed, x.control.SetWriteDeadline, write)
+}
+
+func (x *exchange) leaveTurn() {
+	if x.endTurn != nil {
+		x.endTurn()
+		x.endTurn = nil
+	}
 }
 
 func (x *exchange) leavesBody() bool {
@@ -182,11 +175,12 @@ func (x *exchange) leavesBody() bool {
 }
 
 func (x *exchange) finish() {
-	// Over HTTP/1.1 a connection holds only one response, so its own permit covers what is buffered.
+	x.leaveTurn()
+	// Over HTTP/1.1 a connection holds only one response, so what is buffered need not be counted.
 	if x.request.ProtoMajor > 1 || x.leavesBody() {
 		x.send(func() { _ = x.control.Flush() })
 	}
-	x.permit.Release()
+	x.call.End()
 	if x.leavesBody() {
 		x.discardBody()
 	}
@@ -198,7 +192,7 @@ func (x *exchange) discardBody() {
 	for range maxDiscard / lingerBytes {
 		_ = x.control.SetReadDeadline(time.Now().Add(lingerTime))
 		_, err := io.CopyN(io.Discard, x.request.Body, lingerBytes)
-		if err != nil || x.permit.Conn.Closed.Err() != nil {
+		if err != nil || x.conn.Closed.Err() != nil {
 			return
 		}
 	}

@@ -9,20 +9,15 @@ import (
 	"github.com/candyring/candyring/internal/judge"
 	"github.com/candyring/candyring/internal/judgefile"
 	"github.com/candyring/candyring/internal/wire"
-	"github.com/candyring/candyring/server/internal/limit"
 )
 
-const (
-	// partBytes is how much of a file gets one response. A caller that does not read leaves two waiting.
-	partBytes = 512 << 10
-	// The next request may arrive when this much of the current one is left, if there is a permit for that.
-	overlapBytes = 2 * partBytes
-)
+// partBytes is how much of a file gets one response. A caller that does not read leaves two waiting.
+const partBytes = 512 << 10
 
 func (b bulkService) SolveFile(stream candyv1.BulkService_SolveFileServer) error {
 	call := &fileCall{s: b.s, stream: stream}
 	for {
-		message, err := call.receive()
+		message, err := b.s.receiveRequest(stream)
 		if errors.Is(err, io.EOF) {
 			return call.finish()
 		}
@@ -39,36 +34,12 @@ func (b bulkService) SolveFile(stream candyv1.BulkService_SolveFileServer) error
 type fileCall struct {
 	s      *Server
 	stream candyv1.BulkService_SolveFileServer
-	early  chan arrival // nil unless the next request is being received
 
 	// The first request sets these.
 	format  candyv1.Format
 	limits  candyv1.Limits
 	dialect judgefile.Dialect
 	file    *judge.File
-}
-
-type arrival struct {
-	request wire.Message
-	err     error
-}
-
-func (c *fileCall) receive() (wire.Message, error) {
-	if c.early == nil {
-		return c.s.receiveRequest(c.stream)
-	}
-	next := <-c.early
-	c.early = nil
-	return next.request, next.err
-}
-
-func (c *fileCall) receiveEarly() {
-	early := make(chan arrival, 1)
-	c.early = early
-	c.s.running.Go(func() {
-		request, err := c.s.receiveRequest(c.stream)
-		early <- arrival{request, err}
-	})
 }
 
 func (c *fileCall) take(message wire.Message) error {
@@ -81,10 +52,6 @@ func (c *fileCall) take(message wire.Message) error {
 		return invalid(err)
 	}
 	for request.Len() > 0 {
-		if c.early == nil && request.Len() <= overlapBytes && c.s.limits.Requests.TryBorrow() {
-			defer c.s.limits.Requests.Return()
-			c.receiveEarly()
-		}
 		if err := c.answer(request.Next(partBytes), false); err != nil {
 			return err
 		}
@@ -116,10 +83,7 @@ func (c *fileCall) finish() error {
 }
 
 func (c *fileCall) answer(part [][]byte, isLast bool) error {
-	ctx := c.stream.Context()
-	done := limit.From(ctx).Working()
-	answers, err := c.s.solvePart(ctx, c.file, part, isLast)
-	done()
+	answers, err := c.s.solvePart(c.stream.Context(), c.file, part, isLast)
 	if err != nil {
 		return err
 	}
@@ -136,7 +100,7 @@ func (c *fileCall) answer(part [][]byte, isLast bool) error {
 // send encodes the answers first, so that only one copy of them waits for the caller.
 func (c *fileCall) send(answers judge.Answers) error {
 	response := &candyv1.SolveFileResponse{Output: string(answers.Output), Faults: faultMessages(answers.Faults)}
-	encoded, err := encode(response)
+	encoded, err := encode(c.stream.Context(), response)
 	if err != nil {
 		return err
 	}

@@ -1,48 +1,68 @@
 package server
 
 import (
+	"context"
 	"crypto/tls"
+	"math"
 	"net"
 	"slices"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
-	_ "google.golang.org/grpc/encoding/gzip" // Callers may compress requests.
+	_ "google.golang.org/grpc/encoding/gzip" // Callers are told that they may compress requests.
 	"google.golang.org/grpc/experimental"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 	reflectionv1 "google.golang.org/grpc/reflection/grpc_reflection_v1"
 	reflectionv1alpha "google.golang.org/grpc/reflection/grpc_reflection_v1alpha"
+	"google.golang.org/grpc/tap"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/wire"
 	"github.com/candyring/candyring/server/internal/limit"
 )
 
-const maxHeaderBytes = 16 << 10
+const (
+	maxHeaderBytes = 16 << 10
+	// streamWindow is what a caller may send on one call before the server reads it.
+	// That fills a link of 100 Mbit/s with a round trip of 100 ms.
+	streamWindow = 2 << 20
+	// connWindow holds no call up. Package limit bounds what all the calls together may send.
+	connWindow = 1 << 30
+	// otherCalls is how many calls a connection may have beside the streams.
+	otherCalls = 1000
+)
 
 func (s *Server) newGRPC(tlsConfig *tls.Config, extra []grpc.ServerOption) *grpc.Server {
 	options := []grpc.ServerOption{
 		grpc.MaxRecvMsgSize(wire.MaxMessage),
 		grpc.MaxHeaderListSize(maxHeaderBytes),
-		grpc.MaxConcurrentStreams(256),
-		// A small window costs little: a pending receive opens it to the whole message.
-		grpc.StaticStreamWindowSize(64 << 10),
-		grpc.StaticConnWindowSize(wire.MaxMessage),
-		// Pings make a live caller move bytes, which package limit looks for. Their
-		// own time-out is only a last resort, since on a slow link they wait behind data.
-		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 10 * time.Second, Timeout: 10 * time.Minute}),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{
-			MinTime:             5 * time.Second,
-			PermitWithoutStream: true,
+		grpc.MaxConcurrentStreams(uint32(min(s.limits.MaxStreams, math.MaxInt32-otherCalls) + otherCalls)),
+		grpc.StaticStreamWindowSize(streamWindow),
+		grpc.StaticConnWindowSize(connWindow),
+		grpc.ConnectionTimeout(limit.SilenceTimeout),
+		// The answers to pings are an idle caller's signs of life.
+		grpc.KeepaliveParams(keepalive.ServerParameters{
+			Time:             time.Minute,
+			Timeout:          limit.SilenceTimeout,
+			MaxConnectionAge: s.maxAge,
 		}),
+		// Pings that were sent a second apart can arrive together, so no interval is too short.
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 1, PermitWithoutStream: true}),
+		grpc.RPCDecompressor(wire.LeavePacked{}), //nolint:staticcheck // Its successor is for the whole process.
 		experimental.BufferPool(wire.Buffers),
 		s.guardStreams(),
 	}
 	if tlsConfig != nil {
-		options = append(options, grpc.Creds(credentials.NewTLS(tlsConfig)))
+		options = append(options, grpc.Creds(loggedTLS{credentials.NewTLS(tlsConfig), &s.log}))
+	}
+	// gRPC panics at a second tap handle, and there is no telling whether an option is one.
+	if len(extra) == 0 {
+		options = append(options, grpc.InTapHandle(func(ctx context.Context, _ *tap.Info) (context.Context, error) {
+			return ctx, statusOf(connOf(ctx).BeforeCall())
+		}))
 	}
 	options = append(options, extra...)
 	// No other codec can carry our messages, so this option comes last.
@@ -54,44 +74,29 @@ func (s *Server) newGRPC(tlsConfig *tls.Config, extra []grpc.ServerOption) *grpc
 func (s *Server) Serve(l net.Listener) error { return s.serve(l, s.grpc.Serve) }
 
 func (s *Server) registerOwnServices() {
-	l := s.limits
-	small := route{limiter: l.Calls, uploads: l.Uploads}
-	s.register(&candyv1.CandyService_ServiceDesc, candyService{s: s}, small, route{limiter: l.Streams})
-	s.register(&candyv1.JudgeService_ServiceDesc, judgeService{s: s}, route{limiter: l.Judge}, route{})
-	s.register(&candyv1.BulkService_ServiceDesc, bulkService{s: s}, route{}, route{limiter: l.Streams})
-	watches := route{limiter: l.Watches, uploads: l.Uploads}
-	s.register(&grpc_health_v1.Health_ServiceDesc, healthService{s.health, s}, small, watches)
-
+	s.RegisterService(&candyv1.CandyService_ServiceDesc, candyService{s: s})
+	s.RegisterService(&candyv1.JudgeService_ServiceDesc, judgeService{s: s})
+	s.RegisterService(&candyv1.BulkService_ServiceDesc, bulkService{s: s})
+	s.RegisterService(&grpc_health_v1.Health_ServiceDesc, healthService{s.health, s})
 	options := reflection.ServerOptions{Services: s.grpc, DescriptorResolver: commentedFiles{}}
-	queries := route{limiter: l.Reflection}
-	s.register(&reflectionv1.ServerReflection_ServiceDesc, reflection.NewServerV1(options), route{}, queries)
-	s.register(&reflectionv1alpha.ServerReflection_ServiceDesc, reflection.NewServer(options), route{}, queries)
+	s.RegisterService(&reflectionv1.ServerReflection_ServiceDesc, reflection.NewServerV1(options))
+	s.RegisterService(&reflectionv1alpha.ServerReflection_ServiceDesc, reflection.NewServer(options))
 }
 
 // RegisterService serves a further service on the same port, so a Server can be given to a
 // generated Register function. Call it before Serve. The service gets the server's token, logs,
-// metrics, health and reflection. The server does not cap its calls or their memory.
-func (s *Server) RegisterService(desc *grpc.ServiceDesc, impl any) {
-	s.register(desc, impl, route{}, route{})
-}
-
-// A route says which permits a method's calls take. An embedder's calls take none.
-type route struct {
-	limiter *limit.Limiter
-	uploads *limit.Limiter // for receiving, if the limiter's permit does not cover a large message
-}
-
-// register wraps the handlers themselves. Interceptors would not do,
-// because generated code runs those only after it has received a unary request.
-func (s *Server) register(generated *grpc.ServiceDesc, impl any, unary, streaming route) {
+// metrics, health and reflection. Its calls take no turns, and are never told to come back.
+func (s *Server) RegisterService(generated *grpc.ServiceDesc, impl any) {
+	// The handlers themselves are wrapped. Interceptors would not do,
+	// because generated code runs those only after it has received a unary request.
 	desc := *generated
 	desc.Methods = slices.Clone(desc.Methods)
 	desc.Streams = slices.Clone(desc.Streams)
 	for i, method := range generated.Methods {
-		desc.Methods[i].Handler = s.unaryHandler("/"+desc.ServiceName+"/"+method.MethodName, method.Handler, unary)
+		desc.Methods[i].Handler = s.unaryHandler("/"+desc.ServiceName+"/"+method.MethodName, method.Handler)
 	}
 	for i, method := range generated.Streams {
-		desc.Streams[i].Handler = s.streamHandler(method.Handler, streaming)
+		desc.Streams[i].Handler = s.streamHandler("/"+desc.ServiceName+"/"+method.StreamName, method)
 	}
 	s.grpc.RegisterService(&desc, impl)
 	s.metrics.calls.InitializeMetrics(s.grpc)

@@ -7,8 +7,6 @@ import (
 
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
-
-	"github.com/candyring/candyring/server/internal/limit"
 )
 
 const (
@@ -31,7 +29,6 @@ func (h healthService) Watch(
 	unhook := context.AfterFunc(h.s.stopping, cancel)
 	defer unhook()
 
-	defer limit.From(ctx).Receiving()() // A watch is an idle stream, and yields as one.
 	w := &watch{Health_WatchServer: stream, ctx: ctx}
 	err := h.Server.Watch(request, w)
 	if ctx.Err() == nil {

@@ -47,14 +47,17 @@ func with(t *testing.T, cfg Config, test func(t *testing.T, r *rig)) {
 
 func start(t *testing.T, s *Server) *rig {
 	r := &rig{Server: s, t: t, listener: bufconn.Listen(16 << 10)}
+	// The limits' timer keeps fake time going, so the bubble would not see that a test is stuck.
+	stuck := time.AfterFunc(24*time.Hour, func() { panic(t.Name() + " is stuck") })
+	t.Cleanup(func() { stuck.Stop() })
 	served := make(chan error, 1)
 	go func() { served <- r.Serve(r.listener) }()
 	t.Cleanup(func() {
 		if err := r.Shutdown(context.Background()); err != nil || <-served != nil {
 			t.Errorf("Shutdown: %v", err)
 		}
-		time.Sleep(time.Second) // A closed connection's permits come back at the next sweep.
-		for _, limiter := range r.limits.All {
+		l := r.limits
+		for _, limiter := range []*limit.Limiter{l.Streams, l.Diagnoses, l.Solving.Small, l.Solving.Large, l.Judging.Small, l.Judging.Large} {
 			r.wantHeld(limiter, 0, 0)
 		}
 	})
@@ -81,15 +84,13 @@ func (r *rig) wantHeld(l *limit.Limiter, held, waiting int) {
 	r.t.Helper()
 	synctest.Wait()
 	if l.Held() != held || l.Waiting() != waiting {
-		r.t.Errorf("%s: %d held and %d waiting, want %d and %d", l.Name, l.Held(), l.Waiting(), held, waiting)
+		r.t.Errorf("%d held and %d waiting, want %d and %d", l.Held(), l.Waiting(), held, waiting)
 	}
 }
 
-// take takes one of a limiter's permits, until release is called.
+// take takes a place in a limiter, until release is called.
 func (r *rig) take(l *limit.Limiter) (release func()) {
-	_, permit, err := l.Acquire(r.t.Context(), limit.NewConn(r.t.Context()))
-	fixture.Check(r.t, err)
-	return permit.Release
+	return fixture.Must(l.Acquire(r.t.Context(), 1))(r.t)
 }
 
 type batchStream = grpc.BidiStreamingClient[candyv1.SolveBatchRequest, candyv1.SolveBatchResponse]
@@ -155,7 +156,7 @@ func randomRequest(rng *rand.Rand, cases int) (*candyv1.SolveBatchRequest, []can
 	return request, solutions
 }
 
-// largeRequest needs a permit from BatchWork, and a worker for large requests.
+// largeRequest needs a turn and a worker for large requests.
 func largeRequest() *candyv1.SolveBatchRequest {
 	request, _ := randomRequest(rand.New(rand.NewPCG(1, 1)), 3500)
 	return request
@@ -173,6 +174,19 @@ func wantFull(t *testing.T, err error) {
 	if delay, full := wire.RetryDelay(err); !full || delay <= 0 {
 		t.Fatalf("got %v, want UNAVAILABLE with RetryInfo", err)
 	}
+}
+
+func isFull(err error) bool { return pushback(err) != nil }
+
+// fakeMemory replaces the heap. It is short for as long as isShort says.
+func (r *rig) fakeMemory(isShort func() bool) {
+	size := func() int64 {
+		if isShort() {
+			return r.limits.MaxMemory * 5 / 6 // Small reads still go on.
+		}
+		return 0
+	}
+	r.limits.Heap = limit.Heap{Size: size, Collect: func() {}}
 }
 
 // occupy takes every worker of a pool, until release is called.

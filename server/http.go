@@ -2,7 +2,7 @@ package server
 
 import (
 	"crypto/tls"
-	"log/slog"
+	"log"
 	"net"
 	"net/http"
 
@@ -11,29 +11,22 @@ import (
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 )
 
-// What a caller may send over HTTP/2 before the server reads it. The connection's window covers
-// those of all its calls, so calls that wait in a queue cannot hold up one that has a permit.
-const (
-	httpCallsPerConn = 24
-	httpCallWindow   = 128 << 10
-	httpFrameSize    = 16 << 10
-)
+// httpFrameSize is the largest frame of HTTP/2. Each connection keeps a buffer of the largest that it has had.
+const httpFrameSize = 64 << 10
 
 // HTTPHandler returns the handler of POST /solve, GET /healthz, and the unary calls in Connect and gRPC-Web.
-// It has the server's tokens, caps on calls, logs and metrics, and Shutdown waits for its calls.
-// TLS is left to the http.Server, and so are the caps on connections and on the requests that are
-// open, each of which may hold 32 KiB of its body. gRPC's options do not apply.
+// It has the server's tokens, limits, logs and metrics, and Shutdown waits for its calls.
+// TLS, the windows of HTTP/2 and the cap on connections are left to the http.Server. gRPC's options do not apply.
 func (s *Server) HTTPHandler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /solve", s.postSolve)
 	mux.HandleFunc("GET /healthz", s.healthz)
-	addConnectRoute(mux, candyv1.CandyService_Solve_FullMethodName, nil, candyService{s: s}.Solve)
-	l := s.limits
 	judge := judgeService{s: s}
-	addConnectRoute(mux, candyv1.JudgeService_SolveText_FullMethodName, l.SmallTexts, judge.SolveText)
-	addConnectRoute(mux, candyv1.JudgeService_Check_FullMethodName, l.SmallJudge, judge.Check)
-	addConnectRoute(mux, candyv1.JudgeService_GenerateSuite_FullMethodName, l.SmallJudge, judge.GenerateSuite)
-	addConnectRoute(mux, candyv1.JudgeService_Trace_FullMethodName, l.SmallJudge, judge.Trace)
+	addConnectRoute(mux, candyv1.CandyService_Solve_FullMethodName, candyService{s: s}.Solve)
+	addConnectRoute(mux, candyv1.JudgeService_SolveText_FullMethodName, judge.SolveText)
+	addConnectRoute(mux, candyv1.JudgeService_Check_FullMethodName, judge.Check)
+	addConnectRoute(mux, candyv1.JudgeService_GenerateSuite_FullMethodName, judge.GenerateSuite)
+	addConnectRoute(mux, candyv1.JudgeService_Trace_FullMethodName, judge.Trace)
 	handler := s.withExchange(withDirections(mux))
 	if s.cors == nil {
 		return handler
@@ -65,13 +58,12 @@ func newCORS(origins []string) *cors.Cors {
 func (s *Server) ServeHTTPListener(l net.Listener) error {
 	server := &http.Server{
 		Handler:        s.HTTPHandler(),
-		ErrorLog:       slog.NewLogLogger(s.log.logger.Handler(), slog.LevelDebug),
+		ErrorLog:       log.New(httpErrors{&s.log}, "", 0),
 		MaxHeaderBytes: maxHeaderBytes,
 		Protocols:      new(http.Protocols),
 		HTTP2: &http.HTTP2Config{
-			MaxConcurrentStreams:          httpCallsPerConn,
-			MaxReceiveBufferPerStream:     httpCallWindow,
-			MaxReceiveBufferPerConnection: httpCallsPerConn * httpCallWindow,
+			MaxReceiveBufferPerStream:     streamWindow,
+			MaxReceiveBufferPerConnection: connWindow,
 			MaxReadFrameSize:              httpFrameSize,
 		},
 	}
@@ -88,20 +80,4 @@ func (s *Server) ServeHTTPListener(l net.Listener) error {
 		}
 		return server.Serve(l)
 	})
-}
-
-// offerHTTP returns a copy of a configuration, or of nil, that lets a caller choose either version of HTTP.
-func offerHTTP(config *tls.Config) *tls.Config {
-	if config == nil {
-		return nil
-	}
-	offering := config.Clone()
-	offering.NextProtos = []string{"h2", "http/1.1"}
-	if config.GetConfigForClient != nil {
-		offering.GetConfigForClient = func(hello *tls.ClientHelloInfo) (*tls.Config, error) {
-			chosen, err := config.GetConfigForClient(hello)
-			return offerHTTP(chosen), err
-		}
-	}
-	return offering
 }

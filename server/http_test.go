@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,6 +19,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/grpc/test/bufconn"
 
+	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/fixture"
 	"github.com/candyring/candyring/internal/wire"
 )
@@ -197,16 +198,17 @@ func TestCallsOverHTTPAreGuardedAndLogged(t *testing.T) {
 	})
 }
 
-func TestAFrozenBodyIsDropped(t *testing.T) {
+func TestAPausedBodyIsDroppedOnlyAfterTenMinutes(t *testing.T) {
 	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
 		for _, start := range []string{sampleText, largeText.Input} {
 			go w.post("/solve", dripping(t, start, time.Hour))
 		}
-		time.Sleep(29 * time.Second)
-		w.wantHeld(w.limits.Judge, 1, 0)
-		time.Sleep(5 * time.Second)
-		w.wantHeld(w.limits.Judge, 0, 0)
-		w.wantHeld(w.limits.HTTPCalls, 0, 0)
+		time.Sleep(9 * time.Minute)
+		before := w.uploads.Load()
+		time.Sleep(62 * time.Second)
+		if before != 2 || w.uploads.Load() != 0 {
+			t.Errorf("%d were open, and then %d", before, w.uploads.Load())
+		}
 	})
 }
 
@@ -224,73 +226,40 @@ func TestARefusalReachesACallerThatSendsFirstAndReadsLater(t *testing.T) {
 	})
 }
 
-func TestSilentAndIdleHTTPConnectionsAreClosed(t *testing.T) {
-	with(t, Config{}, func(t *testing.T, r *rig) {
-		w := startWeb(r, 1, false)
-		w.want("200 ", "/solve", text(sampleText))
-		w.want("431 ", "/solve", text(sampleText), "Filler", strings.Repeat("x", 25<<10))
-		w.want("200 ", "/solve", text(sampleText))
-		start := time.Now()
-		fixture.Must(io.ReadAll(fixture.Must(w.listener.Dial())(t)))(t)
-		if time.Since(start).Round(5*time.Second) != 30*time.Second {
-			t.Errorf("a silent connection lasted %v", time.Since(start))
-		}
-		time.Sleep(time.Minute)
-		r.wantHeld(r.limits.Connections, 0, 0)
+func TestLargeHeadersAreRefused(t *testing.T) {
+	with(t, Config{}, func(_ *testing.T, r *rig) {
+		startWeb(r, 1, false).want("431 ", "/solve", text(sampleText), "Filler", strings.Repeat("x", 25<<10))
 	})
 }
 
-func TestSmallRequestsGetPastSlowOnes(t *testing.T) {
-	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
-		var told atomic.Int64
-		crowd := func(n int, start string) {
-			for range n {
-				go func() {
-					if strings.HasPrefix(w.post("/solve", dripping(t, start, 997*time.Millisecond)), "503 1") {
-						told.Add(1)
-					}
-				}()
-				synctest.Wait()
+func TestCallsThatWaitOverHTTP2DoNotUseUpTheConnectionsWindow(t *testing.T) {
+	with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
+		w := startWeb(r, 2, false)
+		w.want("200 ", "/solve", text(sampleText))
+		defer r.occupy(r.workers)()
+		var unsent []*strings.Reader
+		file := strings.Repeat(sampleText, 1<<20)
+		for range 4 {
+			unsent = append(unsent, strings.NewReader(file))
+			go w.post("/solve", unsent[len(unsent)-1])
+			synctest.Wait()
+		}
+		for _, body := range unsent {
+			// The server has read a part, and offers a window more.
+			if sent := len(file) - body.Len(); sent < wire.MaxMessage+streamWindow*9/10 || body.Len() == 0 {
+				t.Errorf("%d bytes were sent", sent)
 			}
 		}
-		crowd(20, largeText.Input)
-		w.wantHeld(w.limits.Judge, 16, 4)
-		crowd(600, "3")
-		if w.version == 2 && !w.embedded && (w.limits.HTTPCalls.Held() != 384 || told.Load() < 100) {
-			t.Errorf("%d are held, and %d were told to come back", w.limits.HTTPCalls.Held(), told.Load())
-		}
-		asked := time.Now()
-		other := startWeb(w.rig, w.version, w.embedded)
-		other.want("200 4", "/solve", gzipped(t, sampleText), "Content-Encoding", "gzip")
-		other.want("200 ", solveMethod, unsized(`{"candies":[2,2,4]}`))
-		other.want("200 ", suiteMethod, text("{}"))
-		if time.Since(asked) > 0 {
-			t.Errorf("they waited for %v", time.Since(asked))
-		}
-		before := told.Load()
-		time.Sleep(12 * time.Second)
-		if w.limits.Judge.Waiting() > 0 || told.Load() < before+4 {
-			t.Errorf("%d large ones still wait, and %d were told to come back", w.limits.Judge.Waiting(), told.Load()-before)
-		}
+		w.want("200 ", solveMethod, text(`{"candies":[2,2,4]}`))
 	})
 }
 
-func TestAnUnreadResponseKeepsItsPermitUntilItIsNeeded(t *testing.T) {
+func TestAnUnreadResponseHoldsNoTurn(t *testing.T) {
 	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
 		game := `{"candies":[` + strings.Repeat("1000,", 22) + strings.Repeat("2,", 76) + "2]}"
-		for range 16 {
-			response := fixture.Must(w.send(t.Context(), traceMethod, text(game)))(t)
-			t.Cleanup(func() { _ = response.Body.Close() })
-		}
-		time.Sleep(20 * time.Second)
-		w.wantHeld(w.limits.SmallJudge, 16, 0)
-		other := startWeb(w.rig, 1, false)
-		asked := time.Now()
-		other.want("200 4", "/solve", text(sampleText))
-		other.want("200 ", suiteMethod, text("{}"))
-		if time.Since(asked).Round(time.Second) != time.Second {
-			t.Errorf("it waited for %v", time.Since(asked))
-		}
+		response := fixture.Must(w.send(t.Context(), traceMethod, text(game)))(t)
+		defer response.Body.Close()
+		w.wantHeld(w.limits.Judging.Small, 0, 0)
 	})
 }
 
@@ -300,9 +269,9 @@ func TestSmallTextsAreSolvedAFewAtATime(t *testing.T) {
 		for range 6 {
 			go w.post("/solve", text(sampleText))
 			go w.post(textMethod, text(`{"input":"3 2 2 4"}`))
-			go w.post(solveMethod, gzipped(t, `{"candies":[2,2,4]}`), "Content-Encoding", "gzip")
+			go w.SolveText(t.Context(), &candyv1.SolveTextRequest{Input: sampleText})
 		}
-		w.wantHeld(w.limits.SmallTexts, 16, 2)
+		w.wantHeld(w.limits.Solving.Small, 16, 2)
 	})
 }
 
@@ -310,12 +279,20 @@ func TestADeadlineOrADroppedConnectionStopsTheWork(t *testing.T) {
 	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
 		defer w.occupy(w.workers)()
 		w.want(`504 {"code":"deadline_exceeded"`, suiteMethod, text("{}"), "Connect-Timeout-Ms", "30000")
-		ctx, cancel := context.WithCancel(t.Context())
-		go w.send(ctx, "/solve", text(largeText.Input))
-		time.Sleep(time.Hour)
-		w.wantHeld(w.limits.TextWork, 1, 0)
-		cancel()
-		w.wantHeld(w.limits.TextWork, 0, 0)
+		// The packed file is many parts long, and is itself more than is read at once.
+		rng := rand.New(rand.NewPCG(1, 1))
+		var long strings.Builder
+		for long.Len() < 3*wire.MaxMessage {
+			long.WriteString(strings.Repeat(sampleText, 10) + fmt.Sprintf("#%d\n", rng.IntN(100)))
+		}
+		for encoding, body := range map[string]io.Reader{"identity": text(largeText.Input), "gzip": gzipped(t, long.String())} {
+			ctx, cancel := context.WithCancel(t.Context())
+			go w.send(ctx, "/solve", body, "Content-Encoding", encoding)
+			time.Sleep(time.Hour)
+			w.wantHeld(w.limits.Solving.Large, 1, 0)
+			cancel()
+			w.wantHeld(w.limits.Solving.Large, 0, 0)
+		}
 	})
 }
 

@@ -36,7 +36,7 @@ func (s *Server) judge(dialect judgefile.Dialect) judge.Judge {
 	return judge.Judge{Dialect: dialect, Solver: pools{s}, Recover: s.recoverTo}
 }
 
-// solvePart solves the next part of a file. Only meanwhile does it hold a permit for the work.
+// solvePart waits for a turn, and solves the next part of a file.
 func (s *Server) solvePart(
 	ctx context.Context, file *judge.File, part [][]byte, isLast bool,
 ) (judge.Answers, error) {
@@ -44,11 +44,17 @@ func (s *Server) solvePart(
 	for _, piece := range part {
 		size += len(piece)
 	}
-	end, err := beginWork(ctx, s.limits.TextWork, size)
+	endTurn, err := s.takeTurn(ctx, route{}, size)
 	if err != nil {
 		return judge.Answers{}, err
 	}
-	defer end()
+	defer endTurn()
+	return s.solveText(ctx, file, part, isLast)
+}
+
+func (s *Server) solveText(
+	ctx context.Context, file *judge.File, part [][]byte, isLast bool,
+) (judge.Answers, error) {
 	answers, err := file.Solve(ctx, part, isLast)
 	if err != nil {
 		return judge.Answers{}, statusOf(err)
@@ -65,7 +71,7 @@ func (j judgeService) SolveText(
 		return nil, invalid(err)
 	}
 	whole := [][]byte{[]byte(request.GetInput())}
-	answers, err := j.s.solvePart(ctx, j.s.judge(dialect).NewFile(), whole, true)
+	answers, err := j.s.solveText(ctx, j.s.judge(dialect).NewFile(), whole, true)
 	switch {
 	case err != nil:
 		return nil, err
@@ -134,5 +140,5 @@ func (j judgeService) Trace(
 		}
 		response.Rounds = append(response.Rounds, state)
 	}
-	return response, statusOf(ctx.Err())
+	return response, statusOf(context.Cause(ctx))
 }

@@ -34,7 +34,7 @@ const (
 	sampleText = "3\n2 2 4\n"
 )
 
-// largeText needs a permit from TextWork, and workers for large requests.
+// largeText needs a turn and workers for large requests.
 var largeText = &candyv1.SolveTextRequest{Input: strings.Repeat(sampleText, 10_000)}
 
 func TestBadInputToTheJudgeNamesItsPlaceAndCause(t *testing.T) {
@@ -114,12 +114,12 @@ func TestOneTextUsesEveryWorkerUntilItsDeadline(t *testing.T) {
 		defer cancel()
 		row := "99\n" + strings.Repeat("1000 ", 99) + "\n"
 		go r.SolveText(ctx, &candyv1.SolveTextRequest{Input: strings.Repeat(row, 8000)})
-		r.wantHeld(r.limits.TextWork, 1, 0)
+		r.wantHeld(r.limits.Solving.Large, 1, 0)
 		if waiting := r.workers.Waiting() + r.express.Waiting(); waiting != workers {
 			t.Errorf("%d blocks wait for a worker", waiting)
 		}
 		time.Sleep(time.Minute)
-		r.wantHeld(r.limits.Judge, 0, 0)
+		r.wantHeld(r.limits.Solving.Large, 0, 0)
 	})
 }
 
@@ -127,13 +127,13 @@ func TestLargeTextsAreWorkedOnAFewAtATime(t *testing.T) {
 	with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
 		defer r.occupy(r.workers)()
 		check := &candyv1.CheckRequest{Attempts: []*candyv1.Attempt{{Input: largeText.Input + "# in no other test, so its answers are not known"}}}
-		for range 5 {
+		for range 10 {
 			go r.SolveText(t.Context(), largeText)
 			go r.Check(t.Context(), check)
 		}
 		time.Sleep(time.Minute)
-		r.wantHeld(r.limits.TextWork, 4, 1)
-		r.wantHeld(r.limits.CheckWork, 1, 4)
+		r.wantHeld(r.limits.Solving.Large, 8, 2)
+		r.wantHeld(r.limits.Judging.Large, 8, 2)
 		fixture.Must(r.SolveText(t.Context(), &candyv1.SolveTextRequest{Input: sampleText}))(t)
 	})
 }

@@ -3,7 +3,9 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -11,17 +13,18 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/testutil"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	_ "google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/reflection/grpc_reflection_v1"
-	"google.golang.org/grpc/reflection/grpc_reflection_v1alpha"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/fixture"
 	"github.com/candyring/candyring/internal/wire"
-	"github.com/candyring/candyring/server/internal/limit"
 )
 
 const (
@@ -34,10 +37,6 @@ const (
 
 // Refusals make a response that is far larger than its request, and than the caller's window.
 var refusals = &candyv1.SolveBatchRequest{Cases: slices.Repeat([]*candyv1.Case{{}}, 4000)}
-
-var describe = &grpc_reflection_v1.ServerReflectionRequest{
-	MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_FileContainingSymbol{FileContainingSymbol: "candy.v1.CandyService"},
-}
 
 func TestStreamsPastTheCapAreRefused(t *testing.T) {
 	with(t, Config{MaxStreams: 2}, func(t *testing.T, r *rig) {
@@ -56,83 +55,111 @@ func TestStreamsPastTheCapAreRefused(t *testing.T) {
 	})
 }
 
-func TestSilentCallsFillOnlyTheirOwnLimiter(t *testing.T) {
-	for _, test := range []struct {
-		method                   string
-		limiter                  func(*limit.Limits) *limit.Limiter
-		held, waiting, uploading int
-	}{
-		{solveMethod, func(l *limit.Limits) *limit.Limiter { return l.Calls }, 256, 256, 8},
-		{checkMethod, func(l *limit.Limits) *limit.Limiter { return l.Calls }, 256, 256, 8},
-		{watchMethod, func(l *limit.Limits) *limit.Limiter { return l.Watches }, 256, 16, 8},
-		{reflectMethod, func(l *limit.Limits) *limit.Limiter { return l.Reflection }, 4, 64, 0},
-		{grpc_reflection_v1alpha.ServerReflection_ServerReflectionInfo_FullMethodName, func(l *limit.Limits) *limit.Limiter { return l.Reflection }, 4, 64, 0},
-		{batchMethod, func(l *limit.Limits) *limit.Limiter { return l.Streams }, 64, 128, 0},
-		{textMethod, func(l *limit.Limits) *limit.Limiter { return l.Judge }, 16, 240, 0},
-	} {
-		t.Run(test.method, func(t *testing.T) {
-			with(t, Config{}, func(t *testing.T, r *rig) {
-				var told atomic.Int64
-				r.flood(test.held+test.waiting+20, test.method, func(call grpc.ClientStream) {
-					if isFull(call.RecvMsg(new(wire.Message))) {
-						told.Add(1)
-					}
-				})
-				synctest.Wait()
-				// Each of the flood's connections may have one call more.
-				l := test.limiter(r.limits)
-				if l.Held() != test.held || l.Waiting() < test.waiting || told.Load() < 10 || r.limits.Uploads.Held() != test.uploading {
-					t.Errorf("%d held, %d waiting, %d uploading, and %d told to come back", l.Held(), l.Waiting(), r.limits.Uploads.Held(), told.Load())
-				}
-				asked := time.Now()
-				r.solvesSample(t.Context())
-				fixture.Must(healthOf(r.dial()))(t)
-				if time.Since(asked) > 3*time.Second {
-					t.Errorf("other callers waited for %v", time.Since(asked))
-				}
-			})
-		})
-	}
+func TestARefusalIsSeenByStockClientsAndByOperators(t *testing.T) {
+	registry := prometheus.NewRegistry()
+	with(t, Config{MaxStreams: 1, Metrics: registry}, func(t *testing.T, r *rig) {
+		holder := r.stream()
+		refused := fixture.Must(r.SolveBatch(t.Context()))(t)
+		synctest.Wait()
+		if got := totals(t, registry); got["candy_waiting_calls"] != 1 || got["candy_connections"] != 1 || got["candy_open_streams"] != 1 || got["candy_bytes_in_flight"] == 0 {
+			t.Errorf("got %v", got)
+		}
+		_, err := refused.Recv()
+		delay, _ := wire.RetryDelay(err)
+		if got := refused.Trailer().Get("grpc-retry-pushback-ms"); !slices.Equal(got, []string{fmt.Sprint(delay.Milliseconds())}) || testutil.ToFloat64(r.metrics.refusals.WithLabelValues("streams")) != 1 {
+			t.Errorf("got %v beside %v, and %v", got, delay, totals(t, registry))
+		}
+
+		manual := string(fixture.Must(os.ReadFile("../docs/examples/service-config.json"))(t))
+		retried := fixture.Must(candyv1.NewCandyServiceClient(r.dial(grpc.WithDefaultServiceConfig(manual))).SolveBatch(t.Context()))(t)
+		time.AfterFunc(3*time.Second, func() { _ = holder.CloseSend() })
+		fixture.Check(t, retried.Send(sampleBatch))
+		fixture.Must(retried.Recv())(t)
+	})
 }
 
-func TestSmallCallsAreAnsweredWhileManyConnectionsStallEveryMethod(t *testing.T) {
+func TestIdleAndSilentCallsHoldNobodyUp(t *testing.T) {
 	with(t, Config{}, func(t *testing.T, r *rig) {
-		for range 900 {
-			conn := r.dial()
-			for _, method := range []string{solveMethod, checkMethod, watchMethod, reflectMethod, batchMethod, textMethod} {
-				r.open(conn, method)
+		var ended atomic.Int64
+		for _, method := range []string{solveMethod, checkMethod, watchMethod, reflectMethod, batchMethod, textMethod, attemptsMethod} {
+			for range 300 {
+				call := r.open(r.conn, method)
+				go func() {
+					_ = call.RecvMsg(new(wire.Message))
+					ended.Add(1)
+				}()
 			}
 		}
+		time.Sleep(15 * time.Minute)
 		asked := time.Now()
 		r.solvesSample(t.Context())
+		r.stream()
 		fixture.Must(healthOf(r.conn))(t)
-		if time.Since(asked) > 20*time.Second {
-			t.Errorf("they took %v", time.Since(asked))
+		fixture.Must(r.Check(t.Context(), &candyv1.CheckRequest{}))(t)
+		if time.Since(asked) > 0 || ended.Load() > 0 {
+			t.Errorf("others waited for %v, and %d calls ended", time.Since(asked), ended.Load())
 		}
 	})
 }
 
-func TestUnreadRepliesKeepTheirPermitsUntilThoseAreNeeded(t *testing.T) {
-	with(t, Config{}, func(t *testing.T, r *rig) {
-		// The handlers can end, since gRPC takes a little more than the caller's window.
-		var reply wire.Message
-		probe := r.open(r.conn, reflectMethod)
-		for range 2 {
-			fixture.Check(t, errors.Join(probe.SendMsg(describe), probe.RecvMsg(&reply)))
+func TestHealthAndASmallSolveTakeNoTurn(t *testing.T) {
+	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
+		for range 16 {
+			defer w.take(w.limits.Solving.Small)()
 		}
-		fixture.Check(t, probe.CloseSend())
-		r.flood(4, reflectMethod, func(call grpc.ClientStream) {
-			for range (96 << 10) / reply.Data.Len() {
-				_ = call.SendMsg(describe)
+		w.solvesSample(t.Context(), grpc.UseCompressor("gzip"))
+		fixture.Must(healthOf(w.conn))(t)
+		w.want("200 ", solveMethod, gzipped(t, `{"candies":[2,2,4]}`), "Content-Encoding", "gzip")
+	})
+}
+
+// hasRefused reports whether any caller has been turned away.
+func (r *rig) hasRefused() bool {
+	return testutil.ToFloat64(r.metrics.refusals.WithLabelValues("memory")) > 0
+}
+
+func TestWhenMemoryIsShortAStalledCallIsToldToComeBack(t *testing.T) {
+	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
+		var isShort atomic.Bool
+		w.fakeMemory(func() bool { return isShort.Load() && !w.hasRefused() })
+		small := w.stream()
+		large := fixture.Must(candyv1.NewCandyServiceClient(w.dial()).SolveBatch(t.Context()))(t)
+		fixture.Check(t, large.Send(largeRequest()))
+		fixture.Must(large.Recv())(t)
+		unread := w.deaf(1)
+		answers := make(chan string)
+		for _, path := range []string{"/solve", textMethod} {
+			go func() { answers <- w.post(path, dripping(t, largeText.Input, time.Hour)) }()
+		}
+		time.Sleep(time.Minute)
+		isShort.Store(true)
+		_, err := large.Recv()
+		wantFull(t, err)
+		for range 2 {
+			if got := <-answers; !strings.HasPrefix(got, "503 1") || !strings.Contains(got, "max-memory") {
+				t.Errorf("got %q", got)
 			}
-			_ = call.CloseSend()
-		})
-		time.Sleep(time.Hour)
-		r.wantHeld(r.limits.Reflection, 4, 0)
-		probe = r.open(r.conn, reflectMethod)
-		fixture.Check(t, errors.Join(probe.SendMsg(describe), probe.RecvMsg(new(wire.Message))))
+		}
 		time.Sleep(time.Second)
-		r.wantHeld(r.limits.Reflection, 1, 0)
+		_, err = unread.Recv()
+		wantCode(t, err, codes.Unavailable)
+		fixture.Check(t, small.Send(sampleBatch))
+		fixture.Must(small.Recv())(t)
+	})
+}
+
+func TestUnpackingALargeRequestTakesATurn(t *testing.T) {
+	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
+		release := fixture.Must(w.limits.Solving.Large.Acquire(t.Context(), wire.MaxMessage))(t)
+		refused := make(chan error)
+		go func() {
+			_, err := w.Solve(t.Context(), &candyv1.SolveRequest{Candies: make([]int32, wire.MaxMessage)}, grpc.UseCompressor("gzip"))
+			refused <- err
+		}()
+		go w.post(solveMethod, gzipped(t, largeText.Input), "Content-Encoding", "gzip")
+		w.wantHeld(w.limits.Solving.Large, 1, 2)
+		release()
+		wantCode(t, <-refused, codes.ResourceExhausted)
 	})
 }
 
@@ -147,61 +174,20 @@ func TestCapsOnOneCall(t *testing.T) {
 	})
 }
 
-func TestACallInTheQueueCannotSendMuch(t *testing.T) {
+func TestACallThatWaitsCanSendOneWindow(t *testing.T) {
 	with(t, Config{MaxStreams: 1}, func(t *testing.T, r *rig) {
 		r.stream()
 		var sent atomic.Int64
 		r.flood(1, batchMethod, func(call grpc.ClientStream) {
-			for call.SendMsg(raw(make([]byte, 1<<10))) == nil {
+			for sent.Load() < 4096 && call.SendMsg(raw(make([]byte, 1<<10))) == nil {
 				sent.Add(1)
 			}
 		})
 		synctest.Wait()
 		// The caller's gRPC holds 64 KiB too.
-		if sent.Load() > 130 {
+		if sent.Load() < 2000 || sent.Load() > 2200 {
 			t.Errorf("it sent %d KiB", sent.Load())
 		}
-	})
-}
-
-func TestOneConnectionHasAtMost256Calls(t *testing.T) {
-	with(t, Config{}, func(t *testing.T, r *rig) {
-		for range 300 {
-			go r.conn.NewStream(t.Context(), &grpc.StreamDesc{ClientStreams: true}, solveMethod)
-		}
-		synctest.Wait()
-		if calls := r.limits.Uploads.Held() + r.limits.Uploads.Waiting(); calls != 256 {
-			t.Errorf("it has %d", calls)
-		}
-	})
-}
-
-func TestAnIdleStreamYieldsOnlyToACallerThatWaits(t *testing.T) {
-	with(t, Config{MaxStreams: 1}, func(t *testing.T, r *rig) {
-		idle := r.stream()
-		time.Sleep(time.Hour)
-		fixture.Check(t, idle.Send(largeRequest()))
-		fixture.Must(idle.Recv())(t)
-		time.Sleep(13 * time.Second)
-		_, err := fixture.Must(r.SolveBatch(t.Context()))(t).Recv()
-		wantFull(t, err)
-		time.Sleep(2 * time.Second)
-		r.stream()
-		_, err = idle.Recv()
-		wantFull(t, err)
-	})
-}
-
-func TestAStreamThatWaitsForWorkersIsNotIdle(t *testing.T) {
-	with(t, Config{MaxStreams: 1, Workers: 1}, func(t *testing.T, r *rig) {
-		release := r.occupy(r.workers)
-		busy := r.stream()
-		fixture.Check(t, busy.Send(largeRequest()))
-		time.Sleep(time.Minute)
-		_, err := fixture.Must(r.SolveBatch(t.Context()))(t).Recv()
-		wantFull(t, err)
-		release()
-		fixture.Must(busy.Recv())(t)
 	})
 }
 
@@ -224,7 +210,7 @@ func TestACallerThatDoesNotReadSlowsOnlyItself(t *testing.T) {
 		stream := r.deaf(requests)
 		r.stream()
 		r.solvesSample(t.Context())
-		if taken := int(r.metrics.refused.Load()) / len(refusals.Cases); taken != 8 {
+		if taken := int(r.metrics.refused.Load()) / len(refusals.Cases); taken != 9 {
 			t.Errorf("the server took %d requests", taken)
 		}
 		for range requests {
@@ -236,30 +222,6 @@ func TestACallerThatDoesNotReadSlowsOnlyItself(t *testing.T) {
 	})
 }
 
-func TestDeafStreamsShareTheFurtherRequests(t *testing.T) {
-	with(t, Config{Workers: 2}, func(t *testing.T, r *rig) {
-		for range 4 {
-			r.deaf(10)
-		}
-		r.wantHeld(r.limits.Requests, 16, 0)
-		r.stream()
-	})
-}
-
-func TestUnreadResponsesKeepTheStreamsPermitUntilItIsNeeded(t *testing.T) {
-	with(t, Config{MaxStreams: 1}, func(t *testing.T, r *rig) {
-		stream := fixture.Must(candyv1.NewCandyServiceClient(r.dial()).SolveBatch(t.Context(), grpc.UseCompressor("gzip")))(t)
-		fixture.Check(t, errors.Join(stream.Send(refusals), stream.CloseSend()))
-		time.Sleep(time.Minute)
-		r.wantHeld(r.limits.Streams, 1, 0)
-		_, _ = fixture.Must(r.SolveBatch(t.Context()))(t).Recv()
-		time.Sleep(time.Second / 2)
-		r.stream()
-		_, err := stream.Recv()
-		wantCode(t, err, codes.Unavailable)
-	})
-}
-
 func TestLargeRequestsAreSolvedAFewAtATime(t *testing.T) {
 	with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
 		defer r.occupy(r.workers)()
@@ -267,11 +229,11 @@ func TestLargeRequestsAreSolvedAFewAtATime(t *testing.T) {
 		for range 11 {
 			fixture.Check(t, r.stream().Send(request))
 		}
-		r.wantHeld(r.limits.BatchWork, 8, 3)
+		r.wantHeld(r.limits.Solving.Large, 8, 3)
 	})
 }
 
-func TestACancelledStreamLeavesItsPermits(t *testing.T) {
+func TestACancelledStreamLeavesItsPlace(t *testing.T) {
 	with(t, Config{}, func(t *testing.T, r *rig) {
 		// The cancellation must meet a response on its way into gRPC's queue, which is rare.
 		for range 3000 {

@@ -3,12 +3,13 @@ package server
 import (
 	"context"
 	"net"
-	"runtime"
+
+	"google.golang.org/grpc/peer"
 
 	"github.com/candyring/candyring/server/internal/limit"
 )
 
-// A listener gives each connection a permit. While one waits for that, the rest wait in the backlog.
+// A listener tells the limits of each connection. While one waits for room, the rest wait in the backlog.
 type listener struct {
 	net.Listener
 	s *Server
@@ -19,15 +20,15 @@ func (l listener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := l.s.limits.Connections.Connect(l.s.cutOff)
+	c, err := l.s.limits.Accept(l.s.cutOff)
 	if err != nil {
 		_ = raw.Close()
 		return nil, err
 	}
 	// A graceful stop would wait for a connection that has never sent anything.
 	unhook := context.AfterFunc(l.s.stopping, func() {
-		if !c.Used() {
-			c.Disconnect()
+		if !c.IsUsed() {
+			c.Close()
 		}
 	})
 	context.AfterFunc(c.Closed, func() {
@@ -42,20 +43,28 @@ type conn struct {
 	limited *limit.Conn
 }
 
-// Read first lets the calls that it has started run. In a flood most of them are refused at
-// once, and the transport would otherwise fill all their windows before they get a turn.
 func (c conn) Read(p []byte) (int, error) {
-	runtime.Gosched()
-	return c.Conn.Read(p)
+	n, err := c.Conn.Read(p)
+	if c.limited.AfterRead(n) != nil {
+		_ = c.Conn.Close() // net/http would otherwise answer this error with status 400.
+		return 0, net.ErrClosed
+	}
+	return n, err
 }
 
 func (c conn) Close() error {
-	c.limited.Disconnect()
+	c.limited.Close()
 	return c.Conn.Close()
 }
 
 // LocalAddr carries the connection to its calls. It is what gRPC and net/http both pass on, also under TLS.
 func (c conn) LocalAddr() net.Addr { return localAddr{c.Conn.LocalAddr(), c.limited} }
+
+// connOf returns the connection of a gRPC call.
+func connOf(ctx context.Context) *limit.Conn {
+	caller, _ := peer.FromContext(ctx)
+	return caller.LocalAddr.(localAddr).conn
+}
 
 type localAddr struct {
 	net.Addr

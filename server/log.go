@@ -5,11 +5,13 @@ import (
 	"log/slog"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors"
 	"github.com/grpc-ecosystem/go-grpc-middleware/v2/interceptors/logging"
+	"golang.org/x/time/rate"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
@@ -40,12 +42,14 @@ func logCases(ctx context.Context, cases int) {
 // A callLog writes the line that ends each call. The line has the fields of go-grpc-middleware's,
 // whose interceptor would take a tenth of a small call's time.
 type callLog struct {
-	logger   *slog.Logger
-	lastFull atomic.Int64 // the second in which a refusal was last a warning
+	logger *slog.Logger
+	// Anyone can cause these, so each gives one warning a second at most.
+	refusals, handshakes rate.Sometimes
+	writing              sync.WaitGroup
 }
 
 func (l *callLog) write(ctx context.Context, r *record, err error) {
-	level := l.level(r, err)
+	level := levelOf(r, err)
 	if !l.logger.Enabled(ctx, level) {
 		return
 	}
@@ -79,19 +83,11 @@ func (l *callLog) write(ctx context.Context, r *record, err error) {
 	l.logger.LogAttrs(ctx, level, "finished call", attrs...)
 }
 
-// level keeps probes, and a crowd that waits for its turn, from filling the log.
-// They are logged at debug, except for one refusal each second.
-func (l *callLog) level(r *record, err error) slog.Level {
+// levelOf keeps probes, and a crowd that is told to come back, from filling the log.
+func levelOf(r *record, err error) slog.Level {
 	level := slog.Level(logging.DefaultServerCodeToLevel(status.Code(err)))
-	if r.Service == healthName && level < slog.LevelError {
+	if r.Service == healthName && level < slog.LevelError || pushback(err) != nil {
 		return slog.LevelDebug
-	}
-	if isFull(err) {
-		now := time.Now().Unix()
-		before := l.lastFull.Swap(now)
-		if before == now {
-			return slog.LevelDebug
-		}
 	}
 	return level
 }

@@ -8,7 +8,7 @@ import (
 	grpcprom "github.com/grpc-ecosystem/go-grpc-middleware/providers/prometheus"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/server/internal/limit"
 )
 
 // buckets are Prometheus's usual ones, which start at 5 ms, and finer ones that resolve a Solve.
@@ -19,6 +19,7 @@ type metrics struct {
 	server          *Server
 	calls           *grpcprom.ServerMetrics
 	solved, refused atomic.Int64
+	refusals        *prometheus.CounterVec
 	parts           []prometheus.Collector
 }
 
@@ -28,19 +29,26 @@ func newMetrics(s *Server) *metrics {
 		calls: grpcprom.NewServerMetrics(
 			grpcprom.WithServerHandlingTimeHistogram(grpcprom.WithHistogramBuckets(buckets))),
 	}
-	queueDepth := func() int {
-		l := s.limits
-		large := l.BatchWork.Waiting() + l.TextWork.Waiting() + l.CheckWork.Waiting()
-		return large + s.workers.Waiting() + s.express.Waiting()
+	m.refusals = prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "candy_refusals_total",
+		Help: "Calls that were told to come back, and connections that were closed for room.",
+	}, []string{"limit"})
+	for _, name := range []limit.Cap{limit.Memory, limit.Connections, limit.Streams, limit.Judge} {
+		m.refusals.WithLabelValues(string(name))
 	}
-	inFlight := func() int { return wire.MaxMessage * (s.limits.Streams.Held() + s.limits.Requests.Held()) }
+	l := s.limits
+	queueDepth := func() int { return l.Solving.Waiting() + s.workers.Waiting() + s.express.Waiting() }
+	waiting := func() int { return l.Streams.Waiting() + l.Solving.Waiting() + l.Judging.Waiting() }
 	m.parts = []prometheus.Collector{
+		m.refusals,
 		counter("candy_cases_solved_total", "Cases solved.", &m.solved),
 		counter("candy_cases_refused_total", "Cases that their limits refused.", &m.refused),
 		gauge("candy_queue_depth", "Requests that wait for a worker.", queueDepth),
+		gauge("candy_waiting_calls", "Calls that wait for their turn.", waiting),
 		gauge("candy_busy_workers", "Workers that are solving a large request.", s.workers.Busy),
-		gauge("candy_open_streams", "Streaming calls that are open.", s.limits.Streams.Held),
-		gauge("candy_bytes_in_flight", "Bytes reserved for batch requests and their unread responses.", inFlight),
+		gauge("candy_connections", "Connections that are open.", l.Connections),
+		gauge("candy_open_streams", "Streaming calls that are open.", l.Streams.Held),
+		gauge("candy_bytes_in_flight", "Bytes that are held against max-memory.", l.InUse),
 	}
 	return m
 }
@@ -50,7 +58,7 @@ func counter(name, help string, value *atomic.Int64) prometheus.Collector {
 	return prometheus.NewCounterFunc(options, func() float64 { return float64(value.Load()) })
 }
 
-func gauge(name, help string, read func() int) prometheus.Collector {
+func gauge[N int | int64](name, help string, read func() N) prometheus.Collector {
 	options := prometheus.GaugeOpts{Name: name, Help: help}
 	return prometheus.NewGaugeFunc(options, func() float64 { return float64(read()) })
 }

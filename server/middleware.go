@@ -27,7 +27,11 @@ func (s *Server) guard(
 	if err != nil {
 		return err
 	}
-	return call(context.WithValue(ctx, recordKey{}, r))
+	err = call(context.WithValue(ctx, recordKey{}, r))
+	if trailer := pushback(err); trailer != nil {
+		_ = grpc.SetTrailer(ctx, trailer) // Over HTTP this fails, and there is Retry-After instead.
+	}
+	return err
 }
 
 // guardUnary counts a unary call in the metrics, and guards it.

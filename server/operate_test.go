@@ -3,17 +3,23 @@ package server
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
+	"io"
 	"log/slog"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/prometheus/client_golang/prometheus"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/test/bufconn"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/fixture"
@@ -111,11 +117,74 @@ func TestALogLineTellsOneCallFromAnother(t *testing.T) {
 		// The ids are what sha256sum starts with.
 		want := []logLine{
 			{"INFO", "grpc", "Solve", "OK", "order-17", trace, "7692c3ad", 1},
-			{"WARN", "grpc", "SolveBatch", "Unavailable", strings.Repeat("x", 128), "", "3fc4ccfe", 0},
+			{Level: "WARN"},
 			{"INFO", "grpc", "SolveBatch", "OK", strings.Repeat("x", 128), "", "3fc4ccfe", 3},
 		}
 		if diff := cmp.Diff(want, r.logged(&log)); diff != "" {
 			t.Error(diff)
+		}
+	})
+}
+
+func TestACallersCancelIsNoError(t *testing.T) {
+	var log bytes.Buffer
+	config := func() Config {
+		log.Reset()
+		return Config{Workers: 1, Logger: slog.New(slog.NewJSONHandler(&log, nil))}
+	}
+	for _, dropsConnection := range []bool{false, true} {
+		withHTTP(t, config, func(t *testing.T, w *web) {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			// These calls wait for their caller to read, to send, and to send the rest.
+			unread := fixture.Must(w.SolveBatch(ctx))(t)
+			fixture.Check(t, errors.Join(unread.Send(refusals), unread.Send(refusals), unread.Send(refusals)))
+			for _, method := range []string{solveMethod, batchMethod, textMethod, reflectMethod, candyv1.BulkService_SolveFile_FullMethodName} {
+				fixture.Must(w.conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true}, method))(t)
+			}
+			for _, path := range []string{"/solve", textMethod} {
+				go w.send(ctx, path, dripping(t, largeText.Input, time.Second))
+			}
+			synctest.Wait()
+			// And these wait for the server.
+			defer w.occupy(w.workers)()
+			fixture.Check(t, fixture.Must(w.SolveBatch(ctx))(t).Send(largeRequest()))
+			fixture.Check(t, fixture.Must(w.bulk().SolveFile(ctx))(t).Send(&fileRequest{Data: []byte(largeText.Input)}))
+			go w.GenerateSuite(ctx, new(candyv1.GenerateSuiteRequest))
+			go w.Check(ctx, &candyv1.CheckRequest{Attempts: []*candyv1.Attempt{{Input: largeText.Input + "# in no other test"}}})
+			go w.send(ctx, "/solve", text(largeText.Input))
+			go w.send(ctx, suiteMethod, text("{}"))
+			synctest.Wait()
+			if dropsConnection {
+				fixture.Check(t, w.conn.Close())
+				synctest.Wait()
+			}
+			cancel()
+			time.Sleep(2 * time.Second)
+			lines := w.logged(&log)
+			if len(lines) != 14 || slices.ContainsFunc(lines, func(l logLine) bool { return l.Code != "Canceled" || l.Level != "INFO" }) {
+				t.Errorf("got %v", lines)
+			}
+		})
+	}
+}
+
+func TestAFailedHandshakeIsLoggedOnceASecond(t *testing.T) {
+	var log bytes.Buffer
+	with(t, Config{TLS: new(tls.Config), Logger: slog.New(slog.NewTextHandler(&log, nil))}, func(t *testing.T, r *rig) {
+		for _, listener := range []*bufconn.Listener{r.listener, startWeb(r, 1, false).listener} {
+			fixture.Check(t, fixture.Must(listener.Dial())(t).Close()) // A probe only connects.
+			time.Sleep(2 * time.Second)
+			for range 5 {
+				conn := fixture.Must(listener.Dial())(t)
+				fixture.Must(io.WriteString(conn, "no TLS here"))(t)
+				_, _ = io.ReadAll(conn)
+			}
+			time.Sleep(2 * time.Second)
+		}
+		fixture.Check(t, r.Shutdown(t.Context()))
+		if strings.Count(log.String(), "WARN") != 2 || strings.Count(log.String(), "does not look like a TLS handshake") != 2 {
+			t.Errorf("got\n%s", &log)
 		}
 	})
 }

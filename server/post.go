@@ -37,7 +37,9 @@ var errLargeAnswers = status.Error(codes.ResourceExhausted,
 func (s *Server) postSolve(w http.ResponseWriter, r *http.Request) {
 	const method = candyv1.JudgeService_SolveText_FullMethodName
 	x := exchangeOf(r.Context())
-	var answers spool
+	s.uploads.Add(1)
+	defer s.uploads.Add(-1)
+	answers := spool{s: s}
 	defer answers.Close()
 	var faults []*judgefile.Error
 	err := s.guardUnary(r.Context(), method, func(ctx context.Context) error {
@@ -45,12 +47,12 @@ func (s *Server) postSolve(w http.ResponseWriter, r *http.Request) {
 		if err != nil {
 			return invalid(err)
 		}
-		file, err := openUpload(r)
+		file, err := openUpload(x)
 		if err != nil {
 			return invalid(err)
 		}
-		if ctx, err = x.admit(ctx, s.limits.SmallTexts); err != nil {
-			return err
+		if x.err != nil {
+			return x.err
 		}
 		if faults, err = s.solveUpload(ctx, dialect, file, &answers); len(faults) > 0 {
 			return invalid(faults[0])
@@ -75,12 +77,13 @@ func (s *Server) solveUpload(
 	ctx context.Context, dialect judgefile.Dialect, u *upload, output *spool,
 ) (faults []*judgefile.Error, _ error) {
 	file := s.judge(dialect).NewFile()
+	defer u.free()
 	for outputBytes := 0; ; {
 		part, isLast, err := u.next()
 		if err != nil {
 			return nil, invalid(err)
 		}
-		answers, err := s.solvePart(ctx, file, [][]byte{part}, isLast)
+		answers, err := s.solvePart(ctx, file, part, isLast)
 		if err != nil {
 			return nil, err
 		}
@@ -94,14 +97,10 @@ func (s *Server) solveUpload(
 			return faults, errLargeAnswers
 		}
 		if len(faults) == 0 {
-			_, err = output.Write(answers.Output)
+			err = output.add(ctx, answers.Output)
 		}
-		if err != nil {
-			s.log.logger.Error("cannot keep answers in a temporary file; see TMPDIR", "error", err)
-			return nil, status.Error(codes.Internal, "the server has no room for the answers; call SolveFile")
-		}
-		if isLast {
-			return faults, nil
+		if isLast || err != nil {
+			return faults, err
 		}
 	}
 }

@@ -59,6 +59,19 @@ func TestAnswersPastTheFirstMiBWaitInAFile(t *testing.T) {
 	}
 }
 
+func TestTheAnswersOfAllUploadsHaveACap(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		r.spooled.Store(maxSpooled)
+		w := startWeb(r, 1, false)
+		w.want("503 1the answers to uploads are at their cap", "/solve", repeated(strings.Repeat(sampleText, 1000), 600))
+		w.want("200 4\n", "/solve", text(sampleText))
+		if r.spooled.Load() != maxSpooled {
+			t.Errorf("the count is off by %d", r.spooled.Load()-maxSpooled)
+		}
+	})
+}
+
 func TestAnEndlessUploadMeetsALimit(t *testing.T) {
 	nothing := string(fixture.Must(io.ReadAll(gzipped(t, "")))(t))
 	for _, test := range []struct{ unit, encoding, want string }{

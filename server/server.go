@@ -33,8 +33,19 @@ type Config struct {
 	// Small calls are quickest when GOMAXPROCS is at least one more.
 	Workers int
 	// MaxStreams is how many calls of SolveBatch, SolveFile and CheckBatch may be open.
-	// More get UNAVAILABLE. The default is 64.
+	// More get UNAVAILABLE. The default is 10,000.
 	MaxStreams int
+	// MaxConnections is how many connections may be open. Past that, the idlest are closed.
+	// The default is 10,000, and the most is three quarters of the process's limit on open files.
+	MaxConnections int
+	// MaxConnectionAge, if set, is when a caller is asked to reconnect, so that it finds new
+	// replicas. Its calls may finish.
+	MaxConnectionAge time.Duration
+	// MaxMemory is how many bytes the process may use. Near that, large calls get UNAVAILABLE.
+	// The default is 1 GiB, and 64 MiB more for each worker past 4. The least is 128 MiB.
+	// The memory may be the program's own, so 64 large calls and any small ones are always served.
+	// Set GOMEMLIMIT a tenth lower, or garbage will come on top.
+	MaxMemory int64
 	// Token, if set, is the bearer token that every call must carry, except for health checks.
 	// It is trimmed of white space. [Server.SetTokens] replaces it.
 	Token string
@@ -52,8 +63,6 @@ type Config struct {
 	HTTPAllowOrigin string
 }
 
-const defaultMaxStreams = 64
-
 // A Server answers calls on any number of listeners.
 type Server struct {
 	limits  *limit.Limits
@@ -68,6 +77,10 @@ type Server struct {
 	tokens     atomic.Pointer[tokenSet] // nil if none is needed
 	metrics    *metrics
 	drainDelay time.Duration
+	maxAge     time.Duration // of a connection, or 0
+
+	uploads atomic.Int64 // to POST /solve, that are open
+	spooled atomic.Int64 // bytes of their answers
 
 	// The stages of Shutdown.
 	stopping, cutOff, stopped *stage
@@ -94,10 +107,12 @@ func New(cfg Config) (*Server, error) { return NewWithOptions(cfg) }
 // An option overrides the server's own setting, which can lift its bound on memory.
 //
 // Chained interceptors run after the check of the token. A stream interceptor sees the
-// messages of the server's own services undecoded.
+// messages of the server's own services undecoded. A gzipped request is unpacked
+// by the server, up to 4 MiB; grpc.RPCDecompressor(nil) leaves that to gRPC.
 func NewWithOptions(cfg Config, options ...grpc.ServerOption) (*Server, error) {
-	if cfg.Workers < 0 || cfg.MaxStreams < 0 || cfg.DrainDelay < 0 {
-		return nil, errors.New("server: Workers, MaxStreams and DrainDelay must not be negative")
+	counts := min(cfg.Workers, cfg.MaxStreams, cfg.MaxConnections)
+	if counts < 0 || cfg.MaxMemory < 0 || min(cfg.DrainDelay, cfg.MaxConnectionAge) < 0 {
+		return nil, errors.New("server: no number in Config may be negative")
 	}
 	origins, err := wire.Origins(cfg.HTTPAllowOrigin)
 	if err != nil {
@@ -105,7 +120,6 @@ func NewWithOptions(cfg Config, options ...grpc.ServerOption) (*Server, error) {
 	}
 	workers := cmp.Or(cfg.Workers, runtime.GOMAXPROCS(0))
 	s := &Server{
-		limits:     limit.New(workers, cmp.Or(cfg.MaxStreams, defaultMaxStreams)),
 		workers:    engine.NewLocal(workers),
 		express:    engine.NewLocal(workers),
 		httpTLS:    offerHTTP(cfg.TLS),
@@ -113,10 +127,20 @@ func NewWithOptions(cfg Config, options ...grpc.ServerOption) (*Server, error) {
 		health:     health.NewServer(),
 		log:        callLog{logger: cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))},
 		drainDelay: cfg.DrainDelay,
+		maxAge:     cfg.MaxConnectionAge,
 		stopping:   newStage(),
 		cutOff:     newStage(),
 		stopped:    newStage(),
 	}
+	s.log.refusals.Interval = time.Second
+	s.log.handshakes.Interval = time.Second
+	s.limits = limit.New(limit.Config{
+		Workers:        workers,
+		MaxStreams:     cfg.MaxStreams,
+		MaxConnections: cfg.MaxConnections,
+		MaxMemory:      cfg.MaxMemory,
+		OnRefusal:      s.reportRefusal,
+	})
 	if cfg.Token != "" {
 		if err := s.SetTokens(cfg.Token); err != nil {
 			return nil, err
@@ -134,7 +158,8 @@ func NewWithOptions(cfg Config, options ...grpc.ServerOption) (*Server, error) {
 }
 
 // Shutdown stops the server: health turns NOT_SERVING, the requests that it has
-// accepted are answered, and open streams end with UNAVAILABLE. If ctx ends
+// accepted are answered, and open streams end with UNAVAILABLE. A file that is
+// arriving, by SolveFile or POST /solve, may go on to its end. If ctx ends
 // first, it cuts off the remaining callers and returns ctx's error. Either way
 // nothing of the server is left running.
 func (s *Server) Shutdown(ctx context.Context) error {
@@ -150,6 +175,8 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	s.starting.Unlock()
 	s.grpc.GracefulStop()
 	s.running.Wait()
+	s.limits.Close()
+	s.log.writing.Wait()
 	s.stopped.reach()
 	inTime := cancelCutOff()
 	if !inTime {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"google.golang.org/grpc"
@@ -64,7 +65,7 @@ func init() {
 	}
 }
 
-// together runs more callers at once than the judge has permits. None may fail, even to be told to come back.
+// together runs more callers at once than the judge has turns. None may fail, even to be told to come back.
 func together(t *testing.T, call func() error) {
 	var callers sync.WaitGroup
 	start := time.Now()
@@ -123,31 +124,34 @@ func TestSlowCallersOverHTTPAllFinish(t *testing.T) {
 	})
 }
 
-func TestWithNobodyWaitingAnySpeedWillDo(t *testing.T) {
+func TestAnySpeedWillDo(t *testing.T) {
 	with(t, Config{}, func(t *testing.T, r *rig) {
 		slow := candyv1.NewJudgeServiceClient(r.slowConn(1500))
 		fixture.Must(slow.SolveText(t.Context(), &candyv1.SolveTextRequest{Input: longUpload}))(t)
 		fixture.Must(slow.Trace(t.Context(), longDownload))(t)
-		startWeb(r, 1, false).want("200 4", "/solve", io.MultiReader(io.LimitReader(dripping(t, "", 25*time.Second), 20), text(sampleText)))
+		startWeb(r, 1, false).want("200 4", "/solve", io.MultiReader(io.LimitReader(dripping(t, "", 9*time.Minute), 5), text(sampleText)))
 	})
 }
 
-func TestOneConnectionThatTricklesCannotHoldEveryPermit(t *testing.T) {
-	with(t, Config{}, func(t *testing.T, r *rig) {
-		trickle := r.slowConn(4000)
+func TestSlowCallersHoldUpNoCallToTheJudge(t *testing.T) {
+	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
+		trickle := w.slowConn(4000)
 		var calls []grpc.ClientStream
 		for range 30 {
-			calls = append(calls, r.open(trickle, textMethod))
+			calls = append(calls, w.open(trickle, attemptsMethod))
+			go w.post("/solve", dripping(t, largeText.Input, time.Second))
+			go w.post(attemptsMethod, dripping(t, largeText.Input, time.Second))
+			synctest.Wait()
 		}
 		for _, call := range calls {
-			go call.SendMsg(&candyv1.SolveTextRequest{Input: longUpload})
+			go call.SendMsg(&candyv1.CheckRequest{Attempts: []*candyv1.Attempt{{Input: longUpload}}})
 		}
 		time.Sleep(time.Minute)
-		r.wantHeld(r.limits.Judge, 16, 14)
 		asked := time.Now()
-		fixture.Must(r.SolveText(t.Context(), &candyv1.SolveTextRequest{Input: sampleText}))(t)
-		if time.Since(asked) > 10*time.Second {
-			t.Errorf("another connection waited for %v", time.Since(asked))
+		fixture.Must(w.Check(t.Context(), &candyv1.CheckRequest{Attempts: []*candyv1.Attempt{{Input: longUpload}}}))(t)
+		w.want("200 4", "/solve", text(longUpload))
+		if time.Since(asked) > 0 {
+			t.Errorf("they waited for %v", time.Since(asked))
 		}
 	})
 }

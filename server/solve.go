@@ -9,6 +9,7 @@ import (
 	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/kernel"
 	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/server/internal/limit"
 )
 
 type candyService struct {
@@ -60,16 +61,11 @@ func (s *Server) countCases(ctx context.Context, cases, refused int) {
 var decoded = sync.Pool{New: func() any { return new(wire.Cases) }}
 
 func (c candyService) SolveBatch(stream candyv1.CandyService_SolveBatchServer) error {
-	return c.s.answerInOrder(stream, c.s.solveBatch)
+	return c.s.answerInOrder(stream, routes[candyv1.CandyService_SolveBatch_FullMethodName], c.s.solveBatch)
 }
 
 // solveBatch is the answerFunc of SolveBatch. It does not use the generated messages, which are slow.
 func (s *Server) solveBatch(ctx context.Context, _ int, message wire.Message) ([]byte, error) {
-	end, err := beginWork(ctx, s.limits.BatchWork, message.Data.Len())
-	if err != nil {
-		return nil, err
-	}
-	defer end()
 	buffer := message.Join()
 	defer buffer.Free()
 
@@ -88,6 +84,7 @@ func (s *Server) solveBatch(ctx context.Context, _ int, message wire.Message) ([
 		}
 		worker.Solve(&cases.Batch, request.GiftsOnly, cases.Solutions)
 		parts[i] = cases.Results(request.GiftsOnly)
+		limit.From(ctx).Made(len(parts[i]))
 		s.metrics.solved.Add(int64(cases.Batch.Len()))
 		s.metrics.refused.Add(int64(cases.Refused()))
 		return nil

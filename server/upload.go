@@ -3,14 +3,16 @@ package server
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+
+	"google.golang.org/grpc/mem"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/escape"
@@ -20,41 +22,59 @@ import (
 
 // An upload is the file in a request to POST /solve.
 type upload struct {
+	x       *exchange
 	content io.Reader
-	part    bytes.Buffer
+	part    mem.BufferSlice
 
 	// What shows the usual slips.
 	start      []byte
 	mayBeCurlD bool // no line end has come, and the content type is the one that curl gives
 }
 
-func openUpload(r *http.Request) (*upload, error) {
-	u := &upload{content: r.Body}
-	switch encoding := r.Header.Get("Content-Encoding"); strings.ToLower(encoding) {
+func openUpload(x *exchange) (*upload, error) {
+	u := &upload{x: x, content: x}
+	header := x.request.Header
+	switch encoding := header.Get("Content-Encoding"); strings.ToLower(encoding) {
 	case "", "identity":
-		u.mayBeCurlD = r.Header.Get("Content-Type") == "application/x-www-form-urlencoded"
+		u.mayBeCurlD = header.Get("Content-Type") == "application/x-www-form-urlencoded"
 	case "gzip":
-		u.content = &gzipUpload{packed: io.LimitedReader{R: r.Body}}
+		u.content = &gzipUpload{x: x, packed: io.LimitedReader{R: &readAhead{x: x, part: new(mem.Reader)}}}
 	default:
 		return nil, fmt.Errorf("unknown Content-Encoding %s; use gzip, or none", escape.Quote(encoding))
 	}
 	return u, nil
 }
 
-// next returns a part that is valid until the next call. A part is large, because
-// net/http sees that a connection has dropped only when the whole body has been read.
-func (u *upload) next() (part []byte, isLast bool, err error) {
-	u.part.Reset()
-	_, err = io.CopyN(&u.part, u.content, wire.MaxMessage-bytes.MinRead)
-	if err != nil && !errors.Is(err, io.EOF) {
+// readPart reads some of an upload. A part is as large as the memory allows,
+// because net/http sees that a connection has dropped only when the whole body has been read.
+func (s *Server) readPart(r io.Reader) (part mem.BufferSlice, isLast bool, err error) {
+	share := s.limits.MaxMemory / 16 / s.uploads.Load()
+	size := min(max(share, 128<<10), wire.MaxMessage)
+	part, err = mem.ReadAll(io.LimitReader(r, size), wire.Buffers)
+	return part, int64(part.Len()) < size, err
+}
+
+// next returns the pieces of a part, which are valid until the next call, or free.
+func (u *upload) next() (pieces [][]byte, isLast bool, err error) {
+	u.free()
+	u.part, isLast, err = u.x.s.readPart(u.content)
+	if err != nil {
 		return nil, false, fmt.Errorf("the request's body cannot be read: %w", err)
 	}
-	part = u.part.Bytes()
-	if u.start == nil {
-		u.start = slices.Clone(part[:min(len(part), 1<<10)])
+	for _, buffer := range u.part {
+		piece := buffer.ReadOnlyData()
+		pieces = append(pieces, piece)
+		if u.start == nil {
+			u.start = slices.Clone(piece[:min(len(piece), 1<<10)])
+		}
+		u.mayBeCurlD = u.mayBeCurlD && !bytes.ContainsAny(piece, "\r\n")
 	}
-	u.mayBeCurlD = u.mayBeCurlD && !bytes.ContainsAny(part, "\r\n")
-	return part, err != nil, nil
+	return pieces, isLast, nil
+}
+
+func (u *upload) free() {
+	u.part.Free()
+	u.part = nil
 }
 
 // explain returns the text for a fault that ended the file. The way in which that was sent may be the cause.
@@ -72,8 +92,27 @@ func (u *upload) explain(fault string) string {
 	return fault
 }
 
+// A readAhead reads a body a part at a time.
+type readAhead struct {
+	x    *exchange
+	part *mem.Reader
+}
+
+func (r *readAhead) Read(p []byte) (int, error) {
+	if r.part.Remaining() == 0 {
+		part, _, err := r.x.s.readPart(r.x)
+		defer part.Free()
+		if err != nil {
+			return 0, err
+		}
+		r.part.Reset(part)
+	}
+	return r.part.Read(p)
+}
+
 // A gzipUpload unpacks a body, which could be endless and yield nothing.
 type gzipUpload struct {
+	x        *exchange
 	packed   io.LimitedReader
 	unpacked *gzip.Reader
 }
@@ -88,6 +127,12 @@ func (g *gzipUpload) Read(p []byte) (n int, err error) {
 	}
 	if g.packed.N == 0 {
 		return 0, errors.New("4 MiB of gzip have yielded nothing")
+	}
+	// What is unpacked takes memory, as if the connection had brought it.
+	g.x.call.Made(n)
+	if g.x.conn.AfterRead(n) != nil || g.x.ctx.Err() != nil {
+		g.x.fail(statusOf(context.Cause(g.x.ctx)))
+		return 0, g.x.err
 	}
 	return n, err
 }

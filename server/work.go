@@ -6,14 +6,10 @@ import (
 	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/kernel"
-	"github.com/candyring/candyring/server/internal/limit"
 )
 
-// A request is small if it is within both of these limits. That is about 250 of the contest's cases.
-const (
-	smallBytes = 64 << 10
-	smallWork  = 16_000
-)
+// smallWork is the most candy.Work that passes the rest. That is about 250 of the contest's cases.
+const smallWork = 16_000
 
 func (s *Server) solverFor(work int) *engine.Local {
 	if work <= smallWork {
@@ -39,15 +35,3 @@ func (p pools) Solve(
 
 func (p pools) Concurrency() int { return p.workers.Concurrency() }
 func (p pools) BlockSize() int   { return p.workers.BlockSize() }
-
-// beginWork waits for a permit to work on a request, if that is large. The caller must call end.
-func beginWork(ctx context.Context, limiter *limit.Limiter, size int) (end func(), err error) {
-	if size <= smallBytes {
-		return func() {}, nil
-	}
-	_, permit, err := limiter.Acquire(ctx, limit.From(ctx).Conn)
-	if err != nil {
-		return nil, statusOf(err)
-	}
-	return permit.Release, nil
-}

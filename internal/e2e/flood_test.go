@@ -3,191 +3,160 @@
 package e2e
 
 import (
-	"bytes"
+	"bufio"
 	"context"
-	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"path"
+	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"golang.org/x/net/http2"
-	"golang.org/x/net/http2/hpack"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health/grpc_health_v1"
-	"google.golang.org/grpc/reflection/grpc_reflection_v1"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/fixture"
-	"github.com/candyring/candyring/internal/wire"
 )
 
-var everyMethod = []string{
-	candyv1.CandyService_Solve_FullMethodName, candyv1.CandyService_SolveBatch_FullMethodName,
-	candyv1.JudgeService_SolveText_FullMethodName, candyv1.JudgeService_Check_FullMethodName,
-	grpc_health_v1.Health_Check_FullMethodName, grpc_health_v1.Health_Watch_FullMethodName,
-	grpc_reflection_v1.ServerReflection_ServerReflectionInfo_FullMethodName,
-	candyv1.BulkService_SolveFile_FullMethodName, candyv1.BulkService_CheckBatch_FullMethodName,
+const (
+	floodTime    = 6 * time.Second
+	smallCallMax = 3 * time.Second
+	// runawayMB is where a server is killed, so that a broken limit cannot take the machine down.
+	runawayMB = 3 << 10
+)
+
+// TestFloods holds the server to its promises in every kind of flood. It is not parallel, since a flood takes every core.
+func TestFloods(t *testing.T) {
+	if !*drills || runtime.GOOS != "linux" {
+		t.Skip("needs -drills and Linux")
+	}
+	kinds := floods(t)
+	for _, megabytes := range []float64{256, 1024} {
+		for _, kind := range kinds {
+			t.Run(fmt.Sprintf("%vMB/%s", megabytes, kind.name), func(t *testing.T) { withstands(t, kind.name, megabytes) })
+		}
+	}
 }
 
-var blankLines = bytes.Repeat([]byte("\n"), 16<<10)
-
-// stall opens calls with large headers on one connection. Each announces 4 MiB, sends all that its
-// window allows but the last piece, and reads nothing. It returns when the connection ends.
-func stall(conn net.Conn, contentType string, paths []string) {
-	_, _ = io.WriteString(conn, http2.ClientPreface)
-	framer := http2.NewFramer(conn, conn)
-	_ = framer.WriteSettings(http2.Setting{ID: http2.SettingInitialWindowSize})
-	var block bytes.Buffer
-	encoder := hpack.NewEncoder(&block)
-	windows := map[uint32]int{0: 65_535}
-	unsent := map[uint32]int{}
-	for i, path := range paths {
-		block.Reset()
-		for field := range slices.Chunk([]string{":method", "POST", ":scheme", "http", ":authority", "server", ":path", path, "content-type", contentType, "filler", strings.Repeat("a", 12<<10)}, 2) {
-			_ = encoder.WriteField(hpack.HeaderField{Name: field[0], Value: field[1]})
-		}
-		id := uint32(2*i + 1)
-		_ = framer.WriteHeaders(http2.HeadersFrameParam{StreamID: id, BlockFragment: block.Bytes(), EndHeaders: true})
-		_ = framer.WriteData(id, false, binary.BigEndian.AppendUint32([]byte{0}, wire.MaxMessage))
-		windows[id] = 65_535 - 5
-		windows[0] -= 5
-		unsent[id] = wire.MaxMessage - len(blankLines)
+func withstands(t *testing.T, kind string, megabytes float64) {
+	args := []string{"--workers", "2"}
+	if megabytes != 1024 {
+		args = append(args, "--max-memory", fmt.Sprint(megabytes, "MB"))
 	}
-	for frame, err := framer.ReadFrame(); err == nil; frame, err = framer.ReadFrame() {
-		switch frame := frame.(type) {
-		case *http2.WindowUpdateFrame:
-			windows[frame.StreamID] += int(frame.Increment)
-		case *http2.PingFrame:
-			_ = framer.WritePing(true, frame.Data)
-		case *http2.RSTStreamFrame:
-			delete(unsent, frame.StreamID)
-		}
-		for id := range unsent {
-			for size := 1; size > 0; {
-				if size = min(unsent[id], windows[id], windows[0], len(blankLines)); size > 0 {
-					_ = framer.WriteData(id, false, blankLines[:size])
-					unsent[id] -= size
-					windows[id] -= size
-					windows[0] -= size
-				}
+	d := candyd(t, args...)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	// The callers get a process of their own, so that they do not hold up this one's small calls.
+	callers := command(os.Args[0], "-test.run", "TestTheCallersOfAFlood", "-flood", kind+","+d.addr+","+d.http)
+	begin := fixture.Must(callers.StdinPipe())(t)
+	said := bufio.NewReader(fixture.Must(callers.StdoutPipe())(t))
+	started(t, callers)
+	if line, _ := said.ReadString('\n'); line != "ready\n" {
+		t.Fatalf("the callers said %q", line)
+	}
+	var peak float64
+	watched := make(chan struct{})
+	watching, stopWatching := context.WithCancel(ctx)
+	go func() {
+		defer close(watched)
+		peak = watchMemory(watching, t, d)
+	}()
+
+	waitForSlowCallers := slowCallers(ctx, t, d, 2)
+	time.Sleep(time.Second)
+	fixture.Check(t, begin.Close())
+	slowest := timeSmallCalls(ctx, t, d)
+	waitForSlowCallers()
+	stopWatching()
+	<-watched
+	fixture.Check(t, callers.Process.Kill())
+	if code := exitCode(callers.Wait()); code != -1 {
+		t.Errorf("the callers ended early, with exit %d", code)
+	}
+
+	t.Logf("peak %.0f MB; slowest small calls %v", peak, slowest)
+	if peak >= megabytes {
+		t.Errorf("the server took %.0f MB", peak)
+	}
+}
+
+// TestTheCallersOfAFlood is the child process of TestFloods. It begins when its input ends, and ends after a minute.
+func TestTheCallersOfAFlood(t *testing.T) {
+	args := strings.Split(*floodArgs, ",")
+	if len(args) != 3 {
+		t.Skip("needs -flood")
+	}
+	kinds := floods(t)
+	kind := kinds[slices.IndexFunc(kinds, func(k floodKind) bool { return k.name == args[0] })]
+	fmt.Println("ready")
+	fixture.Must(io.ReadAll(os.Stdin))(t)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	f := &flood{t: t, d: daemon{addr: args[1], http: args[2]}}
+	kind.start(ctx, f)
+	f.callers.Wait()
+}
+
+// watchMemory returns the server's peak when ctx ends.
+func watchMemory(ctx context.Context, t *testing.T, d daemon) (peak float64) {
+	for ; ctx.Err() == nil && peak < runawayMB; time.Sleep(20 * time.Millisecond) {
+		peak = peakMB(t, d.Cmd)
+	}
+	if peak >= runawayMB {
+		fixture.Check(t, d.Process.Kill())
+	}
+	return max(peak, peakMB(t, d.Cmd))
+}
+
+// timeSmallCalls makes each kind of small call again and again. It returns the longest that each took.
+func timeSmallCalls(ctx context.Context, t *testing.T, d daemon) map[string]time.Duration {
+	solver := candyv1.NewCandyServiceClient(dial(t, d.addr))
+	client := httpClient(t, 1, nil)
+	overHTTP := func(path, body string) func() error {
+		return func() error {
+			code, text, err := post(ctx, client, "http://"+d.http+path, strings.NewReader(body))
+			if err == nil && code != http.StatusOK {
+				return errors.New(string(text))
 			}
+			return err
 		}
 	}
-}
-
-// BenchmarkEveryKindOfFlood has 900 connections stall in one method or in all, and come back when they are
-// cut off. In the mixed flood, a third are over HTTP, and others send the hardest requests meanwhile.
-func BenchmarkEveryKindOfFlood(b *testing.B) {
-	httpPaths := slices.Repeat([]string{"/solve", everyMethod[0], everyMethod[2], everyMethod[3]}, 6)
-	for _, kind := range []string{"SolveBatch", "SolveFile", "CheckBatch", "HTTP2", "gRPC", "mixed"} {
-		b.Run(kind, func(b *testing.B) {
-			for b.Loop() {
-				d := candyd(b)
-				ctx, cancel := context.WithTimeout(b.Context(), 3*time.Minute)
-				var flood sync.WaitGroup
-				repeat := func(act func()) {
-					flood.Go(func() {
-						for ; ctx.Err() == nil; time.Sleep(time.Second) {
-							act()
-						}
-					})
-				}
-				for i := range 900 {
-					addr, contentType, paths := d.addr, "application/grpc", slices.Repeat(everyMethod, 2)
-					if kind == "HTTP2" || kind == "mixed" && i%3 == 0 {
-						addr, contentType, paths = d.http, "application/json", httpPaths
-					}
-					if i := slices.IndexFunc(everyMethod, func(method string) bool { return path.Base(method) == kind }); i >= 0 {
-						paths = slices.Repeat(everyMethod[i:i+1], 8)
-					}
-					repeat(func() {
-						if conn, err := net.Dial("tcp", addr); err == nil {
-							defer conn.Close()
-							defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-							stall(conn, contentType, paths)
-						}
-					})
-				}
-				for i, r := range hardRequests(b) {
-					if kind == "mixed" && len(r.json) <= wire.MaxMessage {
-						repeat(r.sender(ctx, b, d, i%3))
-					}
-				}
-				health := grpc_health_v1.NewHealthClient(dial(b, d.addr))
-				time.Sleep(3 * time.Second)
+	slowest := map[string]time.Duration{}
+	var callers sync.WaitGroup
+	var mu sync.Mutex
+	for name, call := range map[string]func() error{
+		"health on a new connection": func() error {
+			conn := dial(t, d.addr)
+			defer conn.Close()
+			_, err := grpc_health_v1.NewHealthClient(conn).Check(ctx, new(grpc_health_v1.HealthCheckRequest))
+			return err
+		},
+		"Solve": func() error {
+			_, err := solver.Solve(ctx, sampleRequest)
+			return err
+		},
+		"JSON": overHTTP(candyv1.CandyService_Solve_FullMethodName, `{"candies":[2,2,4]}`),
+		"file": overHTTP("/solve", sample),
+	} {
+		callers.Go(func() {
+			for begun := time.Now(); time.Since(begun) < floodTime; time.Sleep(50 * time.Millisecond) {
 				asked := time.Now()
-				fixture.Must(health.Check(ctx, new(grpc_health_v1.HealthCheckRequest)))(b)
-				b.ReportMetric(float64(time.Since(asked).Milliseconds()), "health-ms")
-				timeSmallCalls(b, d)
-				b.ReportMetric(peakMB(b, d.Cmd), "peak-MB")
-				b.ReportMetric(0, "ns/op")
-				cancel()
-				flood.Wait()
+				err := call()
+				took := time.Since(asked).Round(time.Millisecond)
+				if err != nil || took > smallCallMax {
+					t.Errorf("%s: %v after %v", name, err, took)
+				}
+				mu.Lock()
+				slowest[name] = max(slowest[name], took)
+				mu.Unlock()
 			}
 		})
 	}
-}
-
-// slowLink returns an address that leads to a target at 32 KB a second, in each direction.
-func slowLink(t *testing.T, target string) string {
-	listener := fixture.Must(net.Listen("tcp", "127.0.0.1:0"))(t)
-	t.Cleanup(func() { _ = listener.Close() })
-	pump := func(to, from net.Conn) {
-		defer to.Close()
-		piece := make([]byte, 3200)
-		for n, err := from.Read(piece); err == nil; n, err = from.Read(piece) {
-			time.Sleep(time.Duration(n) * time.Second / 32_000)
-			_, _ = to.Write(piece[:n])
-		}
-	}
-	go func() {
-		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
-			if far, err := net.Dial("tcp", target); err == nil {
-				go pump(far, near)
-				go pump(near, far)
-			}
-		}
-	}()
-	return listener.Addr().String()
-}
-
-// The tests in package server do this in fake time. Here the system's own buffers are in the way.
-func TestASlowCrowdOnRealSockets(t *testing.T) {
-	drill(t)
-	upload := "#" + strings.Repeat("-", 400_000) + "\n" + sample
-	download := &candyv1.TraceRequest{Limits: candyv1.Limits_LIMITS_EXTENDED, Candies: append(slices.Repeat([]int32{64_000}, 50), slices.Repeat([]int32{60_000}, 200)...)}
-	var callers sync.WaitGroup
-	defer callers.Wait()
-	for _, kind := range []string{"gRPC up", "gRPC down", "HTTP up"} {
-		d := candyd(t)
-		overGRPC, overHTTP := slowLink(t, d.addr), slowLink(t, d.http)
-		for range 20 {
-			conn := fixture.Must(grpc.NewClient(overGRPC, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(4<<20), grpc.WithStaticConnWindowSize(4<<20)))(t)
-			callers.Go(func() {
-				defer conn.Close()
-				var err error
-				switch kind {
-				case "gRPC up":
-					_, err = candyv1.NewJudgeServiceClient(conn).SolveText(t.Context(), &candyv1.SolveTextRequest{Input: upload})
-				case "gRPC down":
-					_, err = candyv1.NewJudgeServiceClient(conn).Trace(t.Context(), download)
-				default:
-					if code, body, cause := post(t.Context(), http.DefaultClient, "http://"+overHTTP+"/solve", strings.NewReader(upload)); string(body) != "4\n" {
-						err = fmt.Errorf("%d %s: %w", code, body, cause)
-					}
-				}
-				if err != nil {
-					t.Errorf("%s: %v", kind, err)
-				}
-			})
-		}
-	}
+	callers.Wait()
+	return slowest
 }

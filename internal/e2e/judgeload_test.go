@@ -5,7 +5,6 @@ package e2e
 import (
 	"bytes"
 	"compress/gzip"
-	"context"
 	"crypto/tls"
 	"fmt"
 	"io"
@@ -16,11 +15,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
@@ -154,109 +151,6 @@ func BenchmarkOneHardRequest(b *testing.B) {
 			b.ReportMetric(float64(slowest.Milliseconds()), "slowest-ms")
 		})
 	}
-}
-
-// BenchmarkJudgeAbuse is BenchmarkAbuse with those requests. The
-// calls are divided among gRPC, HTTP/1.1 and HTTP/2, and so are the small calls.
-func BenchmarkJudgeAbuse(b *testing.B) {
-	for _, r := range hardRequests(b) {
-		b.Run(r.name, func(b *testing.B) {
-			if len(r.json) > wire.MaxMessage {
-				r.json = gzipped(b, r.json)
-			}
-			for b.Loop() {
-				d := candyd(b)
-				ctx, cancel := context.WithCancel(b.Context())
-				var abusers sync.WaitGroup
-				for i := range 10 {
-					send := r.sender(ctx, b, d, i%3)
-					for range 100 {
-						abusers.Go(func() {
-							for ctx.Err() == nil {
-								send()
-								time.Sleep(time.Second)
-							}
-						})
-					}
-				}
-				timeSmallCalls(b, d)
-				b.ReportMetric(peakMB(b, d.Cmd), "peak-MB")
-				b.ReportMetric(0, "ns/op")
-				cancel()
-				abusers.Wait()
-			}
-		})
-	}
-}
-
-// sender returns a function that sends the request, and does not read the response. Version 0 is gRPC.
-func (r hardRequest) sender(ctx context.Context, b *testing.B, d daemon, version int) func() {
-	if r.json == nil {
-		conn := dial(b, d.addr)
-		return func() {
-			stream, err := conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, r.method)
-			for err == nil {
-				err = stream.SendMsg(raw(r.protobuf))
-			}
-		}
-	}
-	if version == 0 && r.protobuf != nil {
-		conn := dial(b, d.addr)
-		return func() {
-			if stream, err := conn.NewStream(ctx, &grpc.StreamDesc{}, r.method); err == nil {
-				_ = stream.SendMsg(raw(r.protobuf))
-				_, _ = stream.Header()
-			}
-		}
-	}
-	client := httpClient(b, max(1, version), nil)
-	return func() {
-		request := fixture.Must(http.NewRequestWithContext(ctx, http.MethodPost, "http://"+d.http+r.method, bytes.NewReader(r.json)))(b)
-		request.Header.Set("Content-Type", "application/json")
-		if bytes.HasPrefix(r.json, []byte("\x1f\x8b")) {
-			request.Header.Set("Content-Encoding", "gzip")
-		}
-		if response, err := client.Do(request); err == nil && response.StatusCode != http.StatusOK {
-			_ = response.Body.Close()
-		}
-	}
-}
-
-// timeSmallCalls reports the longest that each kind of small call took in 8 s, with any tries after "full".
-func timeSmallCalls(b *testing.B, d daemon) {
-	conn := dial(b, d.addr)
-	client := httpClient(b, 1, nil)
-	overHTTP := func(path, body string) func() bool {
-		return func() bool {
-			code, _, _ := post(b.Context(), client, "http://"+d.http+path, strings.NewReader(body))
-			return code == http.StatusOK
-		}
-	}
-	overGRPC := func(method string, request proto.Message) func() bool {
-		return func() bool { return conn.Invoke(b.Context(), method, request, new(wire.Message)) == nil }
-	}
-	var callers sync.WaitGroup
-	var reporting sync.Mutex
-	for name, call := range map[string]func() bool{
-		"Solve":      overGRPC(candyv1.CandyService_Solve_FullMethodName, sampleRequest),
-		"JSON-Solve": overHTTP(candyv1.CandyService_Solve_FullMethodName, `{"candies":[2,2,4]}`),
-		"file":       overHTTP("/solve", "3 2 2 4"),
-	} {
-		callers.Go(func() {
-			slowest := time.Duration(0)
-			for begun := time.Now(); time.Since(begun) < 8*time.Second; time.Sleep(20 * time.Millisecond) {
-				asked := time.Now()
-				for !call() && time.Since(asked) < time.Minute {
-					time.Sleep(100 * time.Millisecond)
-				}
-				slowest = max(slowest, time.Since(asked))
-			}
-			reporting.Lock()
-			defer reporting.Unlock()
-			b.ReportMetric(float64(slowest.Milliseconds()), name+"-ms")
-		})
-	}
-	callers.Wait()
 }
 
 // BenchmarkPostedFile compares what POST /solve adds to an upload with the time of the command.

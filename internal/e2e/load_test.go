@@ -3,12 +3,10 @@
 package e2e
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -17,8 +15,6 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/mem"
-	"google.golang.org/grpc/reflection/grpc_reflection_v1"
-	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
@@ -26,9 +22,9 @@ import (
 	"github.com/candyring/candyring/internal/wire"
 )
 
-func dial(t testing.TB, addr string) *grpc.ClientConn {
-	conn := fixture.Must(grpc.NewClient(addr, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10),
-		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(wire.Codec))))(t)
+func dial(t testing.TB, addr string, options ...grpc.DialOption) *grpc.ClientConn {
+	conn := fixture.Must(grpc.NewClient(addr, append(options, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10),
+		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(wire.Codec)))...))(t)
 	t.Cleanup(func() { _ = conn.Close() })
 	return conn
 }
@@ -36,60 +32,6 @@ func dial(t testing.TB, addr string) *grpc.ClientConn {
 func raw(b []byte) *wire.Message { return &wire.Message{Data: mem.BufferSlice{mem.SliceBuffer(b)}} }
 
 var sampleRequest = &candyv1.SolveRequest{Candies: []int32{2, 2, 4}}
-
-// BenchmarkAbuse reports the peak memory of a server with default settings, while a thousand
-// calls send it the worst that they can and never read. Others must still be answered.
-func BenchmarkAbuse(b *testing.B) {
-	refused := &candyv1.Case{Id: strings.Repeat("x", wire.MaxID), Candies: make([]int32, 180)}
-	largest := bytes.Repeat(fixture.Must(proto.Marshal(&candyv1.SolveBatchRequest{Cases: []*candyv1.Case{refused}}))(b), wire.MaxCases)
-	batch := candyv1.CandyService_SolveBatch_FullMethodName
-	solve := candyv1.CandyService_Solve_FullMethodName
-	for _, abuse := range []struct {
-		name, method string
-		message      []byte
-	}{
-		{"largest", batch, largest},
-		{"refusals", batch, bytes.Repeat([]byte("\x0a\x00"), wire.MaxCases)},
-		{"empty-cases", batch, bytes.Repeat([]byte("\x0a\x00"), wire.MaxMessage/2)},
-		{"segments", batch, protowire.AppendBytes([]byte("\x0a"), bytes.Repeat([]byte("\x12\x01\x02"), wire.MaxMessage/3-2))},
-		{"reflection", grpc_reflection_v1.ServerReflection_ServerReflectionInfo_FullMethodName, protowire.AppendString([]byte("\x22"), "candy.v1.CandyService")},
-		{"health", grpc_health_v1.Health_Check_FullMethodName, protowire.AppendBytes([]byte("\x0a"), make([]byte, wire.MaxMessage-8))},
-		{"unary-segments", solve, bytes.Repeat([]byte("\x0a\x01\x02"), wire.MaxMessage/3)},
-	} {
-		b.Run(abuse.name, func(b *testing.B) {
-			for b.Loop() {
-				d := candyd(b)
-				ctx, cancel := context.WithCancel(b.Context())
-				var abusers sync.WaitGroup
-				for range 10 {
-					conn := dial(b, d.addr)
-					for range 100 {
-						abusers.Go(func() {
-							stream, err := conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, abuse.method)
-							for i := 0; err == nil && i < 100; i++ {
-								err = stream.SendMsg(raw(abuse.message))
-							}
-						})
-					}
-				}
-				other := candyv1.NewCandyServiceClient(dial(b, d.addr))
-				slowest := time.Duration(0)
-				for begun := time.Now(); time.Since(begun) < 8*time.Second; time.Sleep(20 * time.Millisecond) {
-					asked := time.Now()
-					if _, err := other.Solve(b.Context(), sampleRequest); err != nil {
-						b.Error(err)
-					}
-					slowest = max(slowest, time.Since(asked))
-				}
-				b.ReportMetric(peakMB(b, d.Cmd), "peak-MB")
-				b.ReportMetric(float64(slowest.Milliseconds()), "slowest-Solve-ms")
-				b.ReportMetric(0, "ns/op")
-				cancel()
-				abusers.Wait()
-			}
-		})
-	}
-}
 
 func BenchmarkSolveAgainstHealthCheck(b *testing.B) {
 	conn := dial(b, candyd(b).addr)

@@ -31,12 +31,19 @@ import (
 
 var drills = flag.Bool("drills", false, "also run what is slow or needs other programs; .ci/run and .ci/drills install those")
 
+var floodArgs = flag.String("flood", "", "be the callers of a flood: its name and the server's two addresses, with commas between them")
+
 const root = "../.."
 
 // bin holds candy, candyd and contestant. It comes first in PATH.
 var bin string
 
 func TestMain(m *testing.M) {
+	flag.Parse()
+	if *floodArgs != "" {
+		m.Run()
+		return
+	}
 	err := setUp()
 	defer os.RemoveAll(bin)
 	if err != nil {

@@ -64,8 +64,7 @@ func TestACrowdedServerIsWaitedForAloudOnATerminal(t *testing.T) {
 	}
 }
 
-// Each caller has its own connection, and enough work to keep its stream for a while.
-// The test is not parallel, so that the other drills do not disturb its ratio.
+// Each caller has its own connection. The test is not parallel, so that the other drills do not disturb its ratio.
 func TestACrowdIsServedFairly(t *testing.T) {
 	if !*drills {
 		t.Skip("needs -drills")
@@ -100,7 +99,7 @@ func TestACrowdIsServedFairly(t *testing.T) {
 	slowest := times[len(times)-1]
 	refusals := metric(t, d, `grpc_server_handled_total{grpc_code="Unavailable",grpc_method="SolveBatch".*`)
 	t.Logf("median %v, slowest %v, %d refusals, peak %.0f MB", median, slowest, refusals, peakMB(t, d.Cmd))
-	if slowest > 3*median || refusals == 0 {
+	if slowest > 3*median || refusals > 0 {
 		t.Fail()
 	}
 }

@@ -75,6 +75,14 @@ func (codec) Unmarshal(data mem.BufferSlice, v any) error {
 		m.Data = data
 		return nil
 	case protoadapt.MessageV1:
+		if packed := (Message{data}); packed.IsPacked() { // It is for an embedder's own service.
+			unpacked, err := packed.Unpack(MaxMessage)
+			if err != nil {
+				return err
+			}
+			data = unpacked.Data
+			defer data.Free()
+		}
 		return proto.Unmarshal(data.Materialize(), protoadapt.MessageV2Of(m))
 	}
 	return fmt.Errorf("%T is not a protobuf message", v)

@@ -1,11 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,6 +9,7 @@ import (
 	"github.com/candyring/candyring/client/internal/console"
 	"github.com/candyring/candyring/client/internal/roster"
 	"github.com/candyring/candyring/client/internal/runner"
+	"github.com/candyring/candyring/internal/config"
 )
 
 const runHelp = `A source is in C, C++, Java or Python 3. It is built and run in a sandbox, which needs Linux
@@ -23,7 +20,7 @@ and can do whatever you can.`
 const judgesMemory = 128 << 20
 
 // limitFlags adds the limits on programs, and returns a function that checks and gives them.
-func limitFlags(cmd *cobra.Command, memory byteSize) func() (runner.Limits, error) {
+func limitFlags(cmd *cobra.Command, memory config.Size) func() (runner.Limits, error) {
 	cpu := cmd.Flags().Duration("time-limit", time.Second, "CPU time for one run")
 	cmd.Flags().Var(&memory, "memory-limit", "memory for one run, in KB, MB or GB")
 	return func() (runner.Limits, error) {
@@ -47,33 +44,4 @@ func noteUnenforcedLimits(con *console.Console, limits runner.Limits) {
 	for _, caveat := range limits.Caveats() {
 		con.Print("note: " + caveat)
 	}
-}
-
-// A byteSize is the value of a flag. As in contests, a KB is 1,024 bytes.
-type byteSize int64
-
-func (*byteSize) Type() string { return "size" }
-
-// String is exact, so that Set reads it back as the same size.
-func (b *byteSize) String() string {
-	if *b%(1<<20) == 0 {
-		return fmt.Sprintf("%dMB", *b>>20)
-	}
-	return strconv.FormatFloat(float64(*b)/(1<<10), 'f', -1, 64) + "KB"
-}
-
-func (b *byteSize) Set(text string) error {
-	errSize := errors.New("give a size with its unit, such as 128MB")
-	pattern := regexp.MustCompile(`^(\d{1,9}(?:\.\d+)?) ?([KMG])(?:I?B)?$`)
-	match := pattern.FindStringSubmatch(strings.ToUpper(text))
-	if match == nil {
-		return errSize
-	}
-	number, _ := strconv.ParseFloat(match[1], 64)
-	units := map[string]float64{"K": 1 << 10, "M": 1 << 20, "G": 1 << 30}
-	*b = byteSize(number * units[match[2]])
-	if *b == 0 {
-		return errSize
-	}
-	return nil
 }

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"net"
 	"os"
 	"syscall"
+	"time"
 
 	"github.com/candyring/candyring/internal/wire"
 )
@@ -41,7 +43,10 @@ func listen(addr string) (net.Listener, error) {
 	if network == "unix" && abandoned(rest) {
 		_ = os.Remove(rest)
 	}
-	return net.Listen(network, rest)
+	// Go's own keep-alive would end a connection after 150 s without an answer. The server allows 10 minutes.
+	keepAlive := net.KeepAliveConfig{Enable: true, Idle: time.Minute, Interval: time.Minute, Count: 9}
+	listenConfig := net.ListenConfig{KeepAliveConfig: keepAlive}
+	return listenConfig.Listen(context.Background(), network, rest)
 }
 
 // abandoned reports whether path is the socket of a server that was killed.

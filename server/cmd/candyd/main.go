@@ -16,6 +16,7 @@ import (
 	"github.com/candyring/candyring/internal/config"
 	"github.com/candyring/candyring/internal/escape"
 	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/server/internal/limit"
 )
 
 func main() { os.Exit(run()) }
@@ -68,15 +69,17 @@ CANDYD_TOKEN holds a token itself. A flag beats its variable.`,
 }
 
 type options struct {
-	listen                       string
-	httpListen, metricsListen    string
-	origins                      []string
-	workers, maxStreams          int
-	grace, drainDelay            time.Duration
-	tokenFile                    string
-	tlsCert, tlsKey, tlsClientCA string
-	logLevel                     slog.Level
-	logFormat                    string
+	listen                              string
+	httpListen, metricsListen           string
+	origins                             []string
+	workers, maxStreams, maxConnections int
+	maxMemory                           config.Size
+	maxAge                              time.Duration
+	grace, drainDelay                   time.Duration
+	tokenFile                           string
+	tlsCert, tlsKey, tlsClientCA        string
+	logLevel                            slog.Level
+	logFormat                           string
 }
 
 func (o *options) declare(cmd *cobra.Command) {
@@ -88,7 +91,13 @@ func (o *options) declare(cmd *cobra.Command) {
 	flags.StringSliceVar(&o.origins, "http-allow-origin", nil,
 		"let pages from these `origins` call over HTTP: such as https://oj.example, or *")
 	flags.IntVar(&o.workers, "workers", runtime.GOMAXPROCS(0), "size of the worker pool")
-	flags.IntVar(&o.maxStreams, "max-streams", 64, "streaming calls that may be open at once")
+	flags.IntVar(&o.maxStreams, "max-streams", limit.DefaultStreams, "streaming calls that may be open at once")
+	flags.IntVar(&o.maxConnections, "max-connections", limit.DefaultConnections,
+		"connections that may be open at once, if the limit on open files allows")
+	flags.DurationVar(&o.maxAge, "max-connection-age", 0,
+		"ask a caller to reconnect after this time, so that it finds new replicas (default never)")
+	flags.Var(&o.maxMemory, "max-memory",
+		"memory that the process may use (default 1GB, and 64MB more for each worker past 4)")
 	flags.DurationVar(&o.grace, "grace", 10*time.Second, "time allowed for stopping")
 	flags.DurationVar(&o.drainDelay, "drain-delay", 0,
 		"time to go on serving after health has turned NOT_SERVING, before stopping begins")
@@ -113,10 +122,12 @@ func (o *options) check() error {
 	switch {
 	case o.workers < 1 || o.workers > maxWorkers:
 		return fmt.Errorf("--workers must be from 1 to %d", maxWorkers)
-	case o.maxStreams < 1:
-		return errors.New("--max-streams must be at least 1")
-	case o.grace < 0 || o.drainDelay < 0:
-		return errors.New("--grace and --drain-delay must not be negative")
+	case o.maxStreams < 1 || o.maxConnections < 1:
+		return errors.New("--max-streams and --max-connections must be at least 1")
+	case o.maxMemory != 0 && o.maxMemory < limit.MinMemory:
+		return fmt.Errorf("--max-memory must be at least %dMB", limit.MinMemory>>20)
+	case o.grace < 0 || o.drainDelay < 0 || o.maxAge < 0:
+		return errors.New("--grace, --drain-delay and --max-connection-age must not be negative")
 	case (o.tlsCert == "") != (o.tlsKey == ""):
 		return errors.New("--tls-cert and --tls-key go together")
 	case o.tlsClientCA != "" && o.tlsCert == "":

@@ -12,6 +12,9 @@ import (
 	"github.com/candyring/candyring/internal/config"
 )
 
+// maxProbes bounds the connections to the probes, and so their memory.
+const maxProbes = 256
+
 // probeServer serves metrics, and a health probe that fails once ctx has ended.
 func probeServer(ctx context.Context) *http.Server {
 	promauto.NewGauge(prometheus.GaugeOpts{

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -8,12 +9,12 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/net/netutil"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/candyring/candyring/internal/config"
@@ -53,7 +54,7 @@ func serve(ctx context.Context, o *options) error {
 		group.Go(func() error { return srv.ServeHTTPListener(listeners.http) })
 	}
 	if listeners.metrics != nil {
-		group.Go(func() error { return probes.Serve(listeners.metrics) })
+		group.Go(func() error { return probes.Serve(netutil.LimitListener(listeners.metrics, maxProbes)) })
 	}
 	serving, stopped := context.WithCancel(context.WithoutCancel(ctx))
 	if o.tokenFile != "" {
@@ -75,11 +76,14 @@ func serve(ctx context.Context, o *options) error {
 
 func (o *options) newServer(logger *slog.Logger, tokens []string) (srv *server.Server, err error) {
 	cfg := server.Config{
-		Workers:         o.workers,
-		MaxStreams:      o.maxStreams,
-		Logger:          logger,
-		DrainDelay:      o.drainDelay,
-		HTTPAllowOrigin: strings.Join(o.origins, ","),
+		Workers:          o.workers,
+		MaxStreams:       o.maxStreams,
+		MaxConnections:   o.maxConnections,
+		MaxConnectionAge: o.maxAge,
+		MaxMemory:        int64(o.maxMemory),
+		Logger:           logger,
+		DrainDelay:       o.drainDelay,
+		HTTPAllowOrigin:  strings.Join(o.origins, ","),
 	}
 	if o.metricsListen != "" {
 		cfg.Metrics = prometheus.DefaultRegisterer
@@ -136,15 +140,5 @@ func (o *options) tuneRuntime() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), o.workers+1))
 	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(limit.New(o.workers, o.maxStreams).Memory())
-	}
-	// Garbage would otherwise double what a flood makes the server hold. The ballast is never touched, so
-	// it takes no memory. It only keeps the collector from running all the time while the heap is small.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(20)
-		ballast = make([]byte, 32<<20)
-	}
+	limit.OwnProcess(cmp.Or(int64(o.maxMemory), limit.DefaultMemory(o.workers)))
 }
-
-var ballast []byte //nolint:unused // It only has to exist.

@@ -2,72 +2,213 @@ package limit
 
 import (
 	"context"
+	"maps"
+	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/candyring/candyring/internal/wire"
 )
 
-// A Conn is one caller's connection. Permits are shared among connections, however many calls each makes.
-type Conn struct {
-	Meter wire.Meter
-	// Closed ends when the connection is to be closed, or has been.
-	Closed     context.Context //nolint:containedctx // It belongs to no call.
-	Disconnect func()
+const (
+	// SilenceTimeout is how long a connection may give no sign of life.
+	SilenceTimeout = 10 * time.Minute
+	// progressBytes is what a connection must move to show progress. Pings are too little.
+	progressBytes = 8 * kib
+	sweepInterval = time.Second
+	maxPaused     = 16
+)
 
-	permit *Permit // nil if somebody else limits the connections
-	used   atomic.Bool
-	shares sync.Map // by limiter
+// A Conn is one caller's connection.
+type Conn struct {
+	Meter  wire.Meter
+	Opened time.Time
+	// Closed ends when the connection is to be closed, or has been.
+	Closed context.Context //nolint:containedctx // It belongs to no call.
+
+	limits     *Limits
+	markClosed context.CancelFunc
+	revoked    chan struct{} // has a value after a call was revoked
+	lastRead   atomic.Int64  // bytes
+	paused     atomic.Int64  // its goroutines that may be waiting at a gate
+
+	mu             sync.Mutex
+	calls          map[*Call]struct{}
+	isUsed         bool
+	progress, life clock
+	active         time.Time // when it last made progress, or a call did anything
 }
 
-// NewConn returns a connection that has no permit of its own, and that lasts until ctx ends.
-func NewConn(ctx context.Context) *Conn {
-	c := new(Conn)
-	c.Closed, c.Disconnect = context.WithCancel(ctx)
+// A clock knows when a count last grew by enough.
+type clock struct {
+	count int64
+	last  time.Time
+}
+
+func (c *clock) observe(now time.Time, count, enough int64) {
+	if count-c.count >= enough {
+		*c = clock{count, now}
+	}
+}
+
+// Accept waits until there is room for a connection, and then is Track. Its error is the cause of ctx's end.
+func (l *Limits) Accept(ctx context.Context) (*Conn, error) {
+	l.yield()
+	take := l.takeSmall
+	if int64(l.Connections())*connBytes > l.memory.high/2 {
+		take = l.takeLarge // More connections would take the memory that is left for small calls.
+	}
+	if err := take(ctx, nil, connBytes, 0); err != nil {
+		return nil, err
+	}
+	if l.Connections() >= l.MaxConnections {
+		// A survey for each new connection would be slow, so a hundredth are closed at once.
+		l.closeIdlest(l.MaxConnections/100+1, Connections)
+	}
+	return l.Track(ctx), nil
+}
+
+// yield now and then lets new connections and calls run, since only then do they take their memory.
+func (l *Limits) yield() {
+	if l.started.Add(1)%64 == 0 {
+		runtime.Gosched()
+	}
+}
+
+// Track returns a connection that lasts until it is closed, or ctx ends.
+func (l *Limits) Track(ctx context.Context) *Conn {
+	now := time.Now()
+	c := &Conn{Opened: now, limits: l, revoked: make(chan struct{}, 1), calls: map[*Call]struct{}{}}
+	c.active = now
+	c.life.last = now
+	c.Closed, c.markClosed = context.WithCancel(ctx)
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.conns[c] = struct{}{}
+	if l.sweeper == nil {
+		l.sweeper = time.AfterFunc(sweepInterval, l.sweep)
+	}
+	context.AfterFunc(c.Closed, c.Close)
 	return c
 }
 
-// Connect is NewConn with a permit, which may be revoked whenever the connection is not in use.
-func (l *Limiter) Connect(ctx context.Context) (*Conn, error) {
-	c := NewConn(ctx)
-	ctx, permit, err := l.Acquire(c.Closed, c)
-	if err != nil {
-		return nil, err
+// Close ends the connection, and cancels its calls.
+func (c *Conn) Close() { c.close(context.Canceled) }
+
+func (c *Conn) close(cause error) {
+	c.mu.Lock()
+	for call := range c.calls {
+		call.cancel(cause)
+		call.gone = nil // Whoever waits for that sees Closed.
 	}
-	c.permit = permit
-	c.used.Store(false)
-	permit.Receiving()
-	context.AfterFunc(ctx, func() {
-		c.Disconnect()
-		permit.Release()
-	})
-	return c, nil
+	c.markClosed()
+	c.mu.Unlock()
+
+	l := c.limits
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.conns, c)
 }
 
-// Use says that a call has come. If it protects the connection,
-// that is not closed to make room for a new one until done is called.
-func (c *Conn) Use(protects bool) (done func()) {
-	c.used.Store(true)
-	if c.permit != nil && protects {
-		return c.permit.Working()
+// AfterRead counts some bytes that were read, and waits until there is memory for them.
+// It returns early if one of the connection's calls is revoked, since that may be the reader.
+func (c *Conn) AfterRead(bytes int) error {
+	if bytes == 0 {
+		return nil
 	}
-	if c.permit != nil {
-		c.permit.update(func() {})
+	c.lastRead.Store(int64(bytes))
+	c.paused.Add(1)
+	defer c.paused.Add(-1)
+	if bytes <= smallRead {
+		return c.limits.takeSmall(c.Closed, c.revoked, bytes, int64(bytes))
 	}
-	return func() {}
+	runtime.Gosched() // A fast caller would otherwise keep a core for 10 ms at a time.
+	return c.limits.takeLarge(c.Closed, c.revoked, bytes, c.Opened.UnixNano())
 }
 
-func (c *Conn) shareOf(l *Limiter) *share {
-	s, ok := c.shares.Load(l)
-	if !ok {
-		fresh := &share{turn: make(semaphore, 1)}
-		if l.OnePerConn {
-			fresh.own = make(semaphore, 1)
+// BeforeCall waits until there is memory for another call. The connection's
+// reader should call it too, since one read can start thousands of calls.
+func (c *Conn) BeforeCall() error {
+	c.limits.yield()
+	c.paused.Add(1)
+	defer c.paused.Add(-1)
+	return c.limits.takeSmall(c.Closed, nil, callBytes, c.lastRead.Load())
+}
+
+// AdmitCall is BeforeCall for a transport whose reader cannot be made to wait. So only a few calls may.
+func (c *Conn) AdmitCall() error {
+	if c.paused.Load() >= maxPaused && c.limits.memory.small.isClosed.Load() {
+		return c.limits.refuse(Memory)
+	}
+	return c.BeforeCall()
+}
+
+// IsUsed reports whether the connection has carried a call.
+func (c *Conn) IsUsed() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.isUsed
+}
+
+// Connections returns the number of connections that are open.
+func (l *Limits) Connections() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.conns)
+}
+
+func (l *Limits) connections() []*Conn {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Collect(maps.Keys(l.conns))
+}
+
+// observe brings the clocks up to date. They stand still while the caller waits for the server.
+// The caller must hold the connection's lock.
+func (c *Conn) observe(now time.Time) {
+	c.progress.observe(now, c.Meter.Bytes(), progressBytes)
+	c.life.observe(now, c.Meter.SignsOfLife(), 1)
+	waitsForServer := c.paused.Load() > 0 && c.lastRead.Load() <= smallRead
+	for call := range c.calls {
+		waitsForServer = waitsForServer || call.working > 0 && call.sending == 0
+	}
+	if waitsForServer {
+		c.active = now
+		c.life.last = now
+	}
+	if c.progress.last.After(c.active) {
+		c.active = c.progress.last
+	}
+}
+
+// sweep keeps the clocks and the sizes up to date, and closes the connections that have been silent for too long.
+func (l *Limits) sweep() {
+	now := time.Now()
+	isPlentiful := l.Heap.Size() < l.memory.low/2
+	for _, c := range l.connections() {
+		c.mu.Lock()
+		c.observe(now)
+		for call := range c.calls {
+			if isPlentiful {
+				call.resetSize()
+			}
 		}
-		s, _ = c.shares.LoadOrStore(l, fresh)
+		silence := now.Sub(c.life.last)
+		c.mu.Unlock()
+		if silence >= SilenceTimeout {
+			c.Close()
+		}
 	}
-	return s.(*share)
-}
+	l.take(measureBytes) // An embedder may have taken memory.
 
-// Used reports whether the connection has carried a call.
-func (c *Conn) Used() bool { return c.used.Load() }
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.conns) == 0 {
+		l.sweeper = nil
+		return
+	}
+	l.sweeper.Reset(sweepInterval)
+}

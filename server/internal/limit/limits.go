@@ -1,87 +1,136 @@
-// Package limit bounds a server's memory, and shares it fairly among connections.
+// Package limit keeps a server under its memory, and lets calls take turns at the processor.
 //
-// Each call takes a [Permit] from a [Limiter] before its request is read, and keeps it until its
-// response has left the process. The server tells the permit when it is waiting for the caller. A permit
-// is revoked only if that wait has brought too few bytes, and only when another call needs the permit.
-// [Limits] is the table of all the limiters. The package knows no transport.
+// A caller that only waits costs little, so nothing is reserved for it. The server tells this package
+// of each [Conn] and [Call], and of the bytes that it reads or makes. The package then does three things:
+//
+//   - It lets a few calls work at a time, and the others wait in a [Queue].
+//   - It measures the memory that is in use (memory.go). While that is short, it pauses
+//     large reads (gate.go), and sheds load (shed.go).
+//   - It caps the number of connections and of streams.
+//
+// One clock for each connection tells who has stalled and who is idle. The package knows no transport.
 package limit
 
 import (
-	"math"
+	"cmp"
+	"fmt"
+	"sync"
+	"sync/atomic"
 	"time"
 )
 
-// Limits holds a server's limiters. Each kind of call has its own, so that no kind can keep another out.
-type Limits struct {
-	Connections, Calls, HTTPCalls, Uploads, Watches, Reflection *Limiter
-	Streams, Requests, Judge, SmallJudge, SmallTexts            *Limiter
-	BatchWork, TextWork, CheckWork, Diagnoses                   *Limiter
-
-	All   []*Limiter
-	Depth int // the most requests that one stream may have
-}
-
+// The defaults of the caps.
 const (
-	// A caller that reads 32 KB a second shows no progress for up to 4.2 s, while its own buffer drains.
-	stall = 8 * time.Second
-	// A stream may pause between its messages.
-	streamStall = 15 * time.Second
-	// A small request takes at most a second at 32 KB a second.
-	flat = 2 * time.Second
-
-	unlimited = math.MaxInt
-	kib       = 1 << 10
-	mib       = 1 << 20
-	// callBytes is a call's headers, goroutine and flow-control window, which it has even in a queue.
-	callBytes = 96 * kib
+	DefaultStreams     = 10_000
+	DefaultConnections = 10_000
 )
 
-// New returns the limits of a server with this many workers and streams.
-func New(workers, streams int) *Limits {
-	l := &Limits{Depth: max(8, 2*workers)}
-	add := func(name string, size, maxQueue, bytesEach int, policy Policy) *Limiter {
-		limiter := &Limiter{Name: name, MaxQueue: maxQueue, BytesEach: bytesEach, Policy: policy}
-		limiter.slots = make(semaphore, size)
-		limiter.holders = map[*Permit]struct{}{}
-		l.All = append(l.All, limiter)
-		return limiter
-	}
-	byProgress := Policy{StallTimeout: stall}
-	onePerConn := Policy{StallTimeout: stall, OnePerConn: true}
-	byClock := Policy{StallTimeout: flat, Flat: true}
-	longLived := Policy{StallTimeout: streamStall, MaxWait: time.Second}
+const (
+	kib = 1 << 10
+	mib = 1 << 20
 
-	// There are more connections than calls that protect one. So some connection can always make room.
-	l.Connections = add("connections", 960+max(64, streams), unlimited, 64*kib+callBytes, byClock)
-	// Solve and health over gRPC, and every request over HTTP.
-	l.Calls = add("small calls", 256, 256, callBytes, onePerConn)
-	l.HTTPCalls = add("HTTP requests", 384, 64, 2*callBytes, onePerConn)
-	// A message that should be small may prove to be 4 MiB, until it has come.
-	l.Uploads = add("arriving messages", 8, unlimited, 4*mib, byClock)
-	l.Watches = add("health watches", 256, 16, 0, longLived)
-	l.Reflection = add("reflection calls", 4, 64, 4*mib, byClock)
-	// A stream's own permit covers one request or response.
-	l.Streams = add("batch streams (max-streams)", streams, 128, 4*mib, longLived)
-	l.Requests = add("further requests", 2*l.Depth, 0, 4*mib, Policy{})
-	// The judge over gRPC, and all large requests over HTTP. Small ones have the next two.
-	l.Judge = add("judge calls", 16, 240, 4*mib, byProgress)
-	l.SmallJudge = add("small judge calls", 16, 128, 2*mib, byProgress)
-	l.SmallTexts = add("small texts", 16, 128, mib, byProgress)
-	// Work takes more memory than its request.
-	l.BatchWork = add("large batches", l.Depth, unlimited, 4*mib, Policy{})
-	l.TextWork = add("large texts", l.Depth/2, unlimited, 16*mib, Policy{})
-	l.CheckWork = add("large checks", workers, unlimited, 16*mib, Policy{})
-	l.Diagnoses = add("diagnoses", workers, unlimited, 0, Policy{})
-	return l
+	// SmallBytes is the size up to which a request is small, and passes the large ones.
+	SmallBytes = 32 * kib
+	// MinMemory is the least memory in which the largest request can be answered.
+	MinMemory = 128 * mib
+)
+
+// DefaultMemory returns what a server with this many workers may use, unless it is told otherwise.
+func DefaultMemory(workers int) int64 { return 1024*mib + 64*mib*int64(max(0, workers-4)) }
+
+// Config sizes a server's limits. A cap that is 0 gets its default.
+type Config struct {
+	Workers                    int
+	MaxStreams, MaxConnections int
+	MaxMemory                  int64
+	// OnRefusal is called for each call that is told to come back, and each connection that is closed for room.
+	OnRefusal func(FullError)
 }
 
-// Memory estimates how many bytes the server holds when every permit is taken and every queue is full.
-func (l *Limits) Memory() (bytes int64) {
-	for _, limiter := range l.All {
-		bytes += int64(limiter.Size()) * int64(limiter.BytesEach)
-		if limiter.MaxQueue != unlimited { // Otherwise each call in the queue has been counted already.
-			bytes += int64(limiter.MaxQueue) * callBytes
-		}
+// Limits holds the limits of one server. The caller must Close it.
+type Limits struct {
+	Config
+	// Solving is for batches and texts, and Judging for the judge's other calls. They are
+	// apart because a call to the judge keeps its turn while it waits for a diagnosis.
+	Solving, Judging *Queue
+	Diagnoses        *Limiter
+	Streams          *Limiter
+	// Depth is how many requests of one stream may be worked on or wait to be sent.
+	Depth int
+	// Heap may be replaced before the first connection.
+	Heap Heap
+
+	memory  memory
+	started atomic.Int64 // connections and calls
+
+	mu      sync.Mutex
+	conns   map[*Conn]struct{}
+	sweeper *time.Timer // nil while there is no connection
+}
+
+// New returns the limits of a server.
+func New(cfg Config) *Limits {
+	cfg.MaxStreams = cmp.Or(cfg.MaxStreams, DefaultStreams)
+	cfg.MaxConnections = min(cmp.Or(cfg.MaxConnections, DefaultConnections), connectionsAllowed())
+	cfg.MaxMemory = max(cmp.Or(cfg.MaxMemory, DefaultMemory(cfg.Workers)), MinMemory)
+
+	// Work takes several times the memory of its request.
+	workBytes := min(int64(cfg.Workers)*4*mib, cfg.MaxMemory/32)
+	depth := max(8, 2*cfg.Workers)
+	return &Limits{
+		Config:    cfg,
+		Solving:   newQueue(Memory, workBytes, depth),
+		Judging:   newQueue(Judge, workBytes, depth),
+		Diagnoses: newLimiter(int64(cfg.Workers), cfg.Workers),
+		Streams:   newLimiter(int64(cfg.MaxStreams), cfg.MaxStreams),
+		Depth:     depth,
+		Heap:      goHeap(),
+		memory:    memory{marks: marksFor(cfg.MaxMemory, workBytes)},
+		conns:     map[*Conn]struct{}{},
 	}
-	return bytes
+}
+
+// Close ends the connections that are left, and waits for the package's goroutine.
+func (l *Limits) Close() {
+	for _, conn := range l.connections() {
+		conn.Close()
+	}
+	l.take(measureBytes) // This waits for any measuring that could still start the goroutine.
+	l.memory.relief.Wait()
+}
+
+// A Cap is a reason to refuse a caller. Its value is its label in the metrics.
+type Cap string
+
+// The caps. Judge means that memory ran short while the call waited for its turn at the judge.
+const (
+	Memory      Cap = "memory"
+	Connections Cap = "connections"
+	Streams     Cap = "streams"
+	Judge       Cap = "judge"
+)
+
+// A FullError says that a caller was refused, and should come back.
+type FullError struct {
+	Cap    Cap
+	Reason string
+}
+
+func (e FullError) Error() string { return e.Reason + "; try again" }
+
+// refuse reports a refusal, and returns its error.
+func (l *Limits) refuse(reached Cap) FullError {
+	err := FullError{Cap: reached}
+	switch reached {
+	case Memory:
+		err.Reason = fmt.Sprintf("the server is near its cap of %d MB (max-memory)", l.MaxMemory/mib)
+	case Judge:
+		err.Reason = fmt.Sprintf("more calls wait for the judge than fit in %d MB (max-memory)", l.MaxMemory/mib)
+	case Connections:
+		err.Reason = fmt.Sprintf("the server is at its cap of %d connections (max-connections)", l.MaxConnections)
+	case Streams:
+		err.Reason = fmt.Sprintf("the server is at its cap of %d batch streams (max-streams)", l.MaxStreams)
+	}
+	l.OnRefusal(err)
+	return err
 }

@@ -1,0 +1,5 @@
+package limit
+
+import "math"
+
+func connectionsAllowed() int { return math.MaxInt }

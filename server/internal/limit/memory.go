@@ -1,0 +1,143 @@
+package limit
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// measureBytes is how much the server may read or make before it measures its memory again.
+	measureBytes = 2 * mib
+	// smallRead is the most bytes of a read that goes on while memory is short. A small call needs no more.
+	smallRead = 4 * kib
+	// In a long shortage, a few large reads go on after each collection, so that the oldest callers finish.
+	trickleAfter = 8 // rounds
+	trickleReads = 16
+	// These are about what an idle connection and a waiting call take.
+	connBytes = 64 * kib
+	callBytes = 32 * kib
+	// programBytes is what the process takes outside of Go's heap.
+	programBytes = 24 * mib
+
+	// An embedder's heap may be of any size. There, the server takes itself for the cause
+	// of a shortage only if it has more than this many large calls, or connections and calls.
+	embeddedStreams = 64
+	embeddedCallers = 10_000
+)
+
+// marks are the levels of memory in use at which the server acts.
+type marks struct {
+	low     int64 // shedding ends here
+	high    int64 // large reads pause here, and shedding begins
+	ceiling int64 // small reads pause here too
+}
+
+func marksFor(maxMemory, workBytes int64) marks {
+	heap := maxMemory - programBytes
+	// The work that has begun goes on after the gates have closed.
+	high := heap - heap/8 - 8*workBytes
+	return marks{low: high - heap/8, high: high, ceiling: high + 4*workBytes}
+}
+
+type memory struct {
+	marks
+	unmeasured     atomic.Int64 // bytes that were taken since the last measuring
+	small, large   gate
+	refusesStreams atomic.Bool
+
+	mu      sync.Mutex
+	isShort bool
+	relief  sync.WaitGroup
+}
+
+// take counts some bytes that have been read or made.
+func (l *Limits) take(bytes int) {
+	m := &l.memory
+	if m.unmeasured.Add(int64(bytes)) < measureBytes {
+		return
+	}
+	// All wait for the one that measures. It may be slow to run, just when the memory is going fastest.
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.unmeasured.Load() >= measureBytes {
+		l.measure()
+		m.unmeasured.Store(0)
+	}
+}
+
+// takeSmall waits only if memory is nearly gone. The lowest rank goes first.
+func (l *Limits) takeSmall(ctx context.Context, interrupt <-chan struct{}, bytes int, rank int64) error {
+	return l.memory.small.pass(ctx, interrupt, rank, func() { l.take(bytes) })
+}
+
+// takeLarge waits while memory is short. The lowest rank goes first.
+func (l *Limits) takeLarge(ctx context.Context, interrupt <-chan struct{}, bytes int, rank int64) error {
+	return l.memory.large.pass(ctx, interrupt, rank, func() { l.take(bytes) })
+}
+
+// InUse returns the bytes that are held against MaxMemory. Some may be garbage.
+func (l *Limits) InUse() int64 {
+	size := l.Heap.Size()
+	if !l.Heap.IsShared || size <= l.memory.low {
+		return size
+	}
+	conns, large := l.survey()
+	callers := 0
+	for _, conn := range conns {
+		callers += 1 + conn.calls
+	}
+	low := l.memory.low
+	estimate := max(low*int64(len(large))/embeddedStreams, low*int64(callers)/embeddedCallers)
+	return min(size, estimate)
+}
+
+// measure closes the gates if memory is short, and starts the goroutine that will open them.
+// The caller must hold the memory's lock.
+func (l *Limits) measure() {
+	m := &l.memory
+	if l.Connections() == 0 {
+		return // There is nothing to shed.
+	}
+	inUse := l.InUse()
+	if inUse > m.ceiling {
+		m.small.close()
+	}
+	if inUse > m.high && !m.isShort {
+		m.isShort = true
+		m.large.close()
+		m.relief.Go(l.relieve)
+	}
+}
+
+// relieve collects garbage and sheds load, until memory is no longer short.
+func (l *Limits) relieve() {
+	// It takes a second collection to empty a sync.Pool.
+	for round := 0; !l.collect() && !l.collect(); round++ {
+		if round >= trickleAfter && !l.memory.small.isClosed.Load() {
+			l.memory.large.wake(trickleReads)
+		}
+		l.shed(round)
+	}
+}
+
+// collect frees the garbage, and opens the gates as far as the memory then allows.
+func (l *Limits) collect() (isRelieved bool) {
+	// Such a heap is mostly the embedder's. Collecting it could take seconds, and would not help.
+	if !l.Heap.IsShared || l.Heap.Size() <= l.MaxMemory {
+		l.Heap.Collect()
+	}
+	m := &l.memory
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	inUse := l.InUse()
+	m.isShort = inUse > m.low && l.Connections() > 0
+	if inUse <= m.high || !m.isShort {
+		m.small.open()
+	}
+	if !m.isShort {
+		m.refusesStreams.Store(false)
+		m.large.open()
+	}
+	return !m.isShort
+}

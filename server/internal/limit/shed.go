@@ -1,0 +1,92 @@
+package limit
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// closeDelay is how long a revoked call has to end, before its connection is closed.
+	closeDelay = time.Second / 4
+	// settleTime lets a transport's goroutines drop what they held for a call or a connection.
+	settleTime = 10 * time.Millisecond
+)
+
+// shed frees some memory. It takes the first of these steps that finds anything:
+//
+//  1. revoke the large calls that have stalled;
+//  2. revoke the newest large calls;
+//  3. refuse new streams, and close the idlest connections.
+func (l *Limits) shed(round int) {
+	defer time.Sleep(settleTime)
+	conns, large := l.survey()
+	calls := slices.DeleteFunc(slices.Clone(large), func(c callState) bool { return !c.isStalled })
+	if len(calls) == 0 {
+		// A quarter go in the first round of a shortage, and a quarter more in each further one.
+		calls = l.newcomers(large)
+		quarters := min(round+1, 4)
+		calls = calls[len(calls)*(4-quarters)/4:]
+	}
+	if len(calls) > 0 {
+		l.revoke(calls)
+		return
+	}
+	l.memory.refusesStreams.Store(true)
+	l.closeIdlest(len(conns)/4+1, Memory)
+}
+
+// newcomers sorts some calls by age. It leaves out the oldest, as far as they
+// fit in a third of the memory: those are not the cause, and must be able to finish.
+func (l *Limits) newcomers(large []callState) (calls []callState) {
+	slices.SortFunc(large, func(a, b callState) int { return a.opened.Compare(b.opened) })
+	room := l.memory.low / 3
+	for i, call := range large {
+		if call.size <= room || l.Heap.IsShared && i < embeddedStreams {
+			room -= call.size
+		} else {
+			calls = append(calls, call)
+		}
+	}
+	surelyLarge := slices.DeleteFunc(slices.Clone(calls), func(c callState) bool { return c.mayBeSmall })
+	if len(surelyLarge) > 0 {
+		return surelyLarge
+	}
+	return calls
+}
+
+// revoke tells some calls to come back, and waits until they have ended.
+func (l *Limits) revoke(calls []callState) {
+	gone := make([]chan struct{}, len(calls))
+	for i, call := range calls {
+		gone[i] = call.revoke()
+	}
+	deadline := time.Now().Add(closeDelay)
+	for i, call := range calls {
+		select {
+		case <-gone[i]:
+		case <-call.conn.Closed.Done():
+		case <-time.After(time.Until(deadline)):
+			call.conn.Close() // A response is unread, and the call's status waits behind it.
+		}
+	}
+}
+
+// revoke cancels the call, and returns a channel that is closed when it holds nothing more.
+func (c *Call) revoke() chan struct{} {
+	gone := make(chan struct{})
+	reached := Memory
+	var cancel func(error)
+	c.update(func() {
+		c.gone = gone
+		cancel = c.cancel
+		if c.waitsIn != nil {
+			reached = c.waitsIn.cap
+		}
+	})
+	cancel(c.conn.limits.refuse(reached))
+	select {
+	case c.conn.revoked <- struct{}{}:
+	default:
+	}
+	return gone
+}
