@@ -29,7 +29,9 @@ type call struct {
 func (s *Server) open(ctx context.Context, fullMethod string) (_ context.Context, c call, isOurs bool) {
 	c.s = s
 	c.route, isOurs = routes[fullMethod]
-	callCtx, limited := connOf(ctx).Open(ctx, c.isEssential)
+	conn := connOf(ctx)
+	conn.IsPinged.Store(true)
+	callCtx, limited := conn.Open(ctx, c.isEssential)
 	c.Call = limited
 	if !isOurs {
 		c.ReceivedLast(0)

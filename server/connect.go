@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/server/internal/limit"
 )
 
 var errQuery = invalid(errors.New("this call takes no query parameters; put its fields in the body"))
@@ -63,12 +64,26 @@ func (x *exchange) admit(ctx context.Context, r route) error {
 	}
 	x.body = data.Reader()
 	x.call.ReceivedLast(size)
-	encoding := x.request.Header.Get("Content-Encoding") + x.request.Header.Get("Grpc-Encoding")
-	if size > 0 && encoding != "" && encoding != "identity" {
-		size = unpackedSize(wire.Message{Data: data})
+	if x.request.Header.Get("Content-Encoding")+x.request.Header.Get("Grpc-Encoding") != "" {
+		size = unpackedBodySize(data)
 	}
 	x.endTurn, err = x.s.takeTurn(ctx, r, size)
 	return err
+}
+
+// unpackedBodySize is unpackedSize for a body that may be gzipped, whole or after the prefix of gRPC-Web.
+func unpackedBodySize(body mem.BufferSlice) int {
+	const prefixBytes = 5
+	if body.Len() > limit.SmallBytes {
+		return wire.MaxMessage
+	}
+	whole := body.Materialize()
+	for _, part := range [][]byte{whole, whole[min(prefixBytes, len(whole)):]} {
+		if message := (wire.Message{Data: mem.BufferSlice{mem.SliceBuffer(part)}}); message.IsPacked() {
+			return unpackedSize(message)
+		}
+	}
+	return len(whole)
 }
 
 var connectOptions = connect.WithHandlerOptions(

@@ -88,10 +88,11 @@ func TestAnOldConnectionIsReplacedButItsCallsGoOn(t *testing.T) {
 				fixture.Must(io.ReadAll(response.Body))(t)
 				time.Sleep(40 * time.Second)
 			}
+			time.Sleep(time.Hour)
 			r.solvesSample(t.Context())
 			fixture.Check(t, stream.Send(sampleBatch))
 			fixture.Must(stream.Recv())(t)
-			if !slices.Equal(reused, []bool{false, true, true, false}) || r.limits.Connections() != 3 {
+			if !slices.Equal(reused, []bool{false, true, true, false}) || r.limits.Connections() != 2 {
 				t.Errorf("HTTP/%d reused %v, and %d connections are open", version, reused, r.limits.Connections())
 			}
 		})

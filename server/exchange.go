@@ -118,7 +118,7 @@ func (x *exchange) Read(p []byte) (n int, err error) {
 			return
 		}
 		n, err = x.conn.Meter.Read(x.request.Body, p)
-		_ = x.conn.AfterRead(n) // If this fails, ctx has ended.
+		_ = x.call.AfterRead(x.ctx, n) // If this fails, ctx has ended.
 	})
 	done()
 	x.hasBody = errors.Is(err, io.EOF)
@@ -189,6 +189,7 @@ func (x *exchange) finish() {
 // discardBody is for the many clients that read only when they have
 // sent the whole body. They would otherwise see a reset, and not the refusal.
 func (x *exchange) discardBody() {
+	x.conn.IsDiscarding.Store(true)
 	for range maxDiscard / lingerBytes {
 		_ = x.control.SetReadDeadline(time.Now().Add(lingerTime))
 		_, err := io.CopyN(io.Discard, x.request.Body, lingerBytes)

@@ -46,7 +46,7 @@ func (s *Server) newGRPC(tlsConfig *tls.Config, extra []grpc.ServerOption) *grpc
 		// The answers to pings are an idle caller's signs of life.
 		grpc.KeepaliveParams(keepalive.ServerParameters{
 			Time:             time.Minute,
-			Timeout:          limit.SilenceTimeout,
+			Timeout:          limit.SilenceTimeout - time.Minute,
 			MaxConnectionAge: s.maxAge,
 		}),
 		// Pings that were sent a second apart can arrive together, so no interval is too short.

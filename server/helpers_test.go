@@ -176,8 +176,6 @@ func wantFull(t *testing.T, err error) {
 	}
 }
 
-func isFull(err error) bool { return pushback(err) != nil }
-
 // fakeMemory replaces the heap. It is short for as long as isShort says.
 func (r *rig) fakeMemory(isShort func() bool) {
 	size := func() int64 {

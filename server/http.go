@@ -11,12 +11,13 @@ import (
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 )
 
-// httpFrameSize is the largest frame of HTTP/2. Each connection keeps a buffer of the largest that it has had.
+// httpFrameSize bounds a frame of HTTP/2. Each connection keeps a buffer as large as its largest frame.
 const httpFrameSize = 64 << 10
 
 // HTTPHandler returns the handler of POST /solve, GET /healthz, and the unary calls in Connect and gRPC-Web.
 // It has the server's tokens, limits, logs and metrics, and Shutdown waits for its calls.
-// TLS, the windows of HTTP/2 and the cap on connections are left to the http.Server. gRPC's options do not apply.
+// TLS, the windows of HTTP/2 and the cap on connections are left to the http.Server.
+// gRPC's options do not apply.
 func (s *Server) HTTPHandler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /solve", s.postSolve)
@@ -63,7 +64,7 @@ func (s *Server) ServeHTTPListener(l net.Listener) error {
 		Protocols:      new(http.Protocols),
 		HTTP2: &http.HTTP2Config{
 			MaxReceiveBufferPerStream:     streamWindow,
-			MaxReceiveBufferPerConnection: connWindow,
+			MaxReceiveBufferPerConnection: connWindow, // net/http documents only 4 MiB, so a test holds it to this.
 			MaxReadFrameSize:              httpFrameSize,
 		},
 	}

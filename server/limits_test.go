@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -70,7 +71,8 @@ func TestARefusalIsSeenByStockClientsAndByOperators(t *testing.T) {
 			t.Errorf("got %v beside %v, and %v", got, delay, totals(t, registry))
 		}
 
-		manual := string(fixture.Must(os.ReadFile("../docs/examples/service-config.json"))(t))
+		page := fixture.Must(os.ReadFile("../docs/production.md"))(t)
+		manual := string(regexp.MustCompile("(?s)```json(.*?)```").FindSubmatch(page)[1])
 		retried := fixture.Must(candyv1.NewCandyServiceClient(r.dial(grpc.WithDefaultServiceConfig(manual))).SolveBatch(t.Context()))(t)
 		time.AfterFunc(3*time.Second, func() { _ = holder.CloseSend() })
 		fixture.Check(t, retried.Send(sampleBatch))
@@ -107,6 +109,9 @@ func TestHealthAndASmallSolveTakeNoTurn(t *testing.T) {
 		for range 16 {
 			defer w.take(w.limits.Solving.Small)()
 		}
+		defer fixture.Must(w.limits.Solving.Large.Acquire(t.Context(), wire.MaxMessage))(t)()
+		packed := fixture.Must(io.ReadAll(gzipped(t, "\x0a\x03\x02\x02\x04")))(t)
+		w.want("200 \x00", solveMethod, text("\x01\x00\x00\x00"+string([]byte{byte(len(packed))})+string(packed)), "Content-Type", "application/grpc-web+proto", "Grpc-Encoding", "gzip")
 		w.solvesSample(t.Context(), grpc.UseCompressor("gzip"))
 		fixture.Must(healthOf(w.conn))(t)
 		w.want("200 ", solveMethod, gzipped(t, `{"candies":[2,2,4]}`), "Content-Encoding", "gzip")

@@ -39,7 +39,7 @@ var routes = map[string]route{
 	reflectionv1alpha.ServerReflection_ServerReflectionInfo_FullMethodName: {},
 }
 
-// takeTurn waits until the server may work on a request of some size. Unless it fails, the caller must call end.
+// takeTurn waits until the server may work on a request of some size. The caller must call end.
 func (s *Server) takeTurn(ctx context.Context, r route, size int) (end func(), err error) {
 	if r.isEssential && size <= limit.SmallBytes {
 		return func() {}, nil

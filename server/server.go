@@ -104,7 +104,8 @@ func newStage() *stage {
 func New(cfg Config) (*Server, error) { return NewWithOptions(cfg) }
 
 // NewWithOptions is New with further options for gRPC, such as interceptors or a stats handler.
-// An option overrides the server's own setting, which can lift its bound on memory.
+// An option overrides the server's own setting, which can lift its bound on memory. With any option,
+// the server leaves gRPC's one tap handle free, and so a burst of new calls can overshoot MaxMemory.
 //
 // Chained interceptors run after the check of the token. A stream interceptor sees the
 // messages of the server's own services undecoded. A gzipped request is unpacked

@@ -19,7 +19,10 @@ const (
 	maxSpooled = 2 << 30
 )
 
-var errSpoolsFull = limit.FullError{Cap: limit.Memory, Reason: "the answers to uploads are at their cap of 2 GiB"}
+var errSpoolsFull = limit.FullError{
+	Cap:    limit.Memory,
+	Reason: "the answers to uploads are at their cap of 2 GiB",
+}
 
 // A spool keeps the answers to an upload, for one reading. The caller must Close it.
 type spool struct {

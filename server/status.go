@@ -58,7 +58,9 @@ func (s *Server) reportRefusal(err limit.FullError) {
 	s.metrics.refusals.WithLabelValues(string(err.Cap)).Inc()
 	s.log.refusals.Do(func() {
 		// Shedding must not wait for a log that is slow to be read.
-		s.log.writing.Go(func() { s.log.logger.Warn("turning callers away", "limit", err.Cap, "reason", err.Reason) })
+		s.log.writing.Go(func() {
+			s.log.logger.Warn("turning callers away", "limit", err.Cap, "reason", err.Reason)
+		})
 	})
 }
 

@@ -130,7 +130,7 @@ func (g *gzipUpload) Read(p []byte) (n int, err error) {
 	}
 	// What is unpacked takes memory, as if the connection had brought it.
 	g.x.call.Made(n)
-	if g.x.conn.AfterRead(n) != nil || g.x.ctx.Err() != nil {
+	if g.x.call.AfterRead(g.x.ctx, n) != nil {
 		g.x.fail(statusOf(context.Cause(g.x.ctx)))
 		return 0, g.x.err
 	}

@@ -40,7 +40,8 @@ spec:
         - name: candyd
           image: candyd
           imagePullPolicy: IfNotPresent
-          args: [--drain-delay=5s, --token-file=/etc/candyd/tokens]
+          # Keep --max-memory and the limit on memory the same.
+          args: [--max-memory=1GB, --max-connection-age=5m, --drain-delay=5s, --token-file=/etc/candyd/tokens]
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: http, containerPort: 8080}

@@ -77,6 +77,11 @@ func floods(t *testing.T) []floodKind {
 		{"idle-connections", func(ctx context.Context, f *flood) {
 			f.connect(ctx, 12_000, f.d.addr, openSilently(nil))
 		}},
+		{"calls-and-then-connections", func(ctx context.Context, f *flood) {
+			f.connect(ctx, 50, f.d.addr, openSilently(slices.Repeat([]string{solveMethod}, 1000)))
+			time.Sleep(time.Second)
+			f.connect(ctx, 3000, f.d.addr, openSilently(nil))
+		}},
 		{"silent-calls", func(ctx context.Context, f *flood) {
 			f.connect(ctx, 900, f.d.addr, openSilently(slices.Repeat([]string{solveMethod}, 256)))
 		}},

@@ -20,39 +20,43 @@ import (
 	"github.com/candyring/candyring/internal/fixture"
 )
 
-// slowLink returns an address that leads to a target at 32 KB a second, in each direction.
-func slowLink(t *testing.T, target string) string {
+// relay returns an address that leads to a target. carry takes the bytes in each direction.
+func relay(t testing.TB, target string, carry func(to, from net.Conn)) string {
 	listener := fixture.Must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	t.Cleanup(func() { _ = listener.Close() })
-	pump := func(to, from net.Conn) {
-		defer to.Close()
-		piece := make([]byte, 3200)
-		for n, err := from.Read(piece); err == nil; n, err = from.Read(piece) {
-			time.Sleep(time.Duration(n) * time.Second / 32_000)
-			_, _ = to.Write(piece[:n])
-		}
-	}
 	go func() {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
 			if far, err := net.Dial("tcp", target); err == nil {
-				go pump(far, near)
-				go pump(near, far)
+				go carry(far, near)
+				go carry(near, far)
 			}
 		}
 	}()
 	return listener.Addr().String()
 }
 
+// carrySlowly moves 32 KB a second.
+func carrySlowly(to, from net.Conn) {
+	defer to.Close()
+	piece := make([]byte, 3200)
+	for n, err := from.Read(piece); err == nil; n, err = from.Read(piece) {
+		time.Sleep(time.Duration(n) * time.Second / 32_000)
+		_, _ = to.Write(piece[:n])
+	}
+}
+
+func stockDial(t testing.TB, addr string) *grpc.ClientConn {
+	conn := fixture.Must(grpc.NewClient(addr, grpc.WithTransportCredentials(insecure.NewCredentials())))(t)
+	t.Cleanup(func() { _ = conn.Close() })
+	return conn
+}
+
 // slowCallers starts so many callers of each kind, which each take about 8 s. All of them must finish.
 func slowCallers(ctx context.Context, t *testing.T, d daemon, each int) (wait func()) {
 	upload := "#" + strings.Repeat("-", 250_000) + "\n" + sample
 	download := &candyv1.TraceRequest{Limits: candyv1.Limits_LIMITS_EXTENDED, Candies: append(slices.Repeat([]int32{64_000}, 15), slices.Repeat([]int32{60_000}, 60)...)}
-	overGRPC, overHTTP := slowLink(t, d.addr), slowLink(t, d.http)
-	judge := func() candyv1.JudgeServiceClient {
-		conn := fixture.Must(grpc.NewClient(overGRPC, grpc.WithTransportCredentials(insecure.NewCredentials())))(t)
-		t.Cleanup(func() { _ = conn.Close() })
-		return candyv1.NewJudgeServiceClient(conn)
-	}
+	overGRPC, overHTTP := relay(t, d.addr, carrySlowly), relay(t, d.http, carrySlowly)
+	judge := func() candyv1.JudgeServiceClient { return candyv1.NewJudgeServiceClient(stockDial(t, overGRPC)) }
 	var callers sync.WaitGroup
 	for kind, call := range map[string]func() error{
 		"a slow upload over gRPC": func() error {

@@ -405,7 +405,8 @@ type Attempt struct {
 	// The test's input file.
 	Input string `protobuf:"bytes,2,opt,name=input,proto3" json:"input,omitempty"`
 	// Compared with the right answers token by token, so white space may differ.
-	// Cut a runaway output at 64 KiB more than its answer: it is wrong by then.
+	// So that all the attempts fit in a message, cut a runaway output at the
+	// length of its answer, plus 1 MiB divided by the number of attempts.
 	Output string `protobuf:"bytes,3,opt,name=output,proto3" json:"output,omitempty"`
 	// In place of output, for any bytes, such as a prompt that is not UTF-8.
 	RawOutput     []byte `protobuf:"bytes,4,opt,name=raw_output,json=rawOutput,proto3" json:"raw_output,omitempty"`

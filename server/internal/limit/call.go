@@ -24,8 +24,8 @@ type Call struct {
 
 	receiving, working, sending int
 	waitsIn                     *Queue // or nil
-	hasEnded                    bool
-	gone                        chan struct{} // nil unless it was revoked
+	hasEnded, isRevoked         bool
+	gone                        chan struct{} // if not nil, it is closed when the call holds nothing more
 }
 
 type callKey struct{}
@@ -98,6 +98,11 @@ func (c *Call) ReceivedLast(bytes int) {
 func (c *Call) Made(bytes int) {
 	c.update(func() { c.bytes += int64(bytes) })
 	c.conn.limits.take(bytes)
+}
+
+// AfterRead is the connection's AfterRead, for bytes that are known to be this call's.
+func (c *Call) AfterRead(ctx context.Context, bytes int) error {
+	return c.conn.waitForMemory(ctx, nil, bytes)
 }
 
 // TakeTurn waits until the server may work on a request of some size. The caller

@@ -27,6 +27,10 @@ type Conn struct {
 	Opened time.Time
 	// Closed ends when the connection is to be closed, or has been.
 	Closed context.Context //nolint:containedctx // It belongs to no call.
+	// IsPinged says that the transport pings the caller, and closes the connection itself if no answer comes.
+	IsPinged atomic.Bool
+	// IsDiscarding says that all that is read from now on is thrown away, and so takes no memory.
+	IsDiscarding atomic.Bool
 
 	limits     *Limits
 	markClosed context.CancelFunc
@@ -53,15 +57,15 @@ func (c *clock) observe(now time.Time, count, enough int64) {
 	}
 }
 
-// Accept waits until there is room for a connection, and then is Track. Its error is the cause of ctx's end.
+// Accept waits until there is room for a new connection, and returns that as Track does.
+// Its error is the cause of ctx's end.
 func (l *Limits) Accept(ctx context.Context) (*Conn, error) {
-	l.yield()
-	take := l.takeSmall
+	// A few connections never wait, since any of them may bring a health check.
 	if int64(l.Connections())*connBytes > l.memory.high/2 {
-		take = l.takeLarge // More connections would take the memory that is left for small calls.
-	}
-	if err := take(ctx, nil, connBytes, 0); err != nil {
-		return nil, err
+		l.yield()
+		if err := l.takeLarge(ctx, nil, connBytes, 0); err != nil {
+			return nil, err
+		}
 	}
 	if l.Connections() >= l.MaxConnections {
 		// A survey for each new connection would be slow, so a hundredth are closed at once.
@@ -115,7 +119,9 @@ func (c *Conn) close(cause error) {
 
 // AfterRead counts some bytes that were read, and waits until there is memory for them.
 // It returns early if one of the connection's calls is revoked, since that may be the reader.
-func (c *Conn) AfterRead(bytes int) error {
+func (c *Conn) AfterRead(bytes int) error { return c.waitForMemory(c.Closed, c.revoked, bytes) }
+
+func (c *Conn) waitForMemory(ctx context.Context, interrupt <-chan struct{}, bytes int) error {
 	if bytes == 0 {
 		return nil
 	}
@@ -123,10 +129,13 @@ func (c *Conn) AfterRead(bytes int) error {
 	c.paused.Add(1)
 	defer c.paused.Add(-1)
 	if bytes <= smallRead {
-		return c.limits.takeSmall(c.Closed, c.revoked, bytes, int64(bytes))
+		return c.limits.takeSmall(ctx, interrupt, bytes, int64(bytes))
 	}
 	runtime.Gosched() // A fast caller would otherwise keep a core for 10 ms at a time.
-	return c.limits.takeLarge(c.Closed, c.revoked, bytes, c.Opened.UnixNano())
+	if c.IsDiscarding.Load() {
+		return nil
+	}
+	return c.limits.takeLarge(ctx, interrupt, bytes, c.Opened.UnixNano())
 }
 
 // BeforeCall waits until there is memory for another call. The connection's
@@ -138,7 +147,8 @@ func (c *Conn) BeforeCall() error {
 	return c.limits.takeSmall(c.Closed, nil, callBytes, c.lastRead.Load())
 }
 
-// AdmitCall is BeforeCall for a transport whose reader cannot be made to wait. So only a few calls may.
+// AdmitCall is BeforeCall for a transport that goes on reading while its calls wait.
+// It refuses a call if many of the connection's are waiting already.
 func (c *Conn) AdmitCall() error {
 	if c.paused.Load() >= maxPaused && c.limits.memory.small.isClosed.Load() {
 		return c.limits.refuse(Memory)
@@ -166,7 +176,8 @@ func (l *Limits) connections() []*Conn {
 	return slices.Collect(maps.Keys(l.conns))
 }
 
-// observe brings the clocks up to date. They stand still while the caller waits for the server.
+// observe brings the clocks up to date. A connection is not idle while the server works for it, or holds up a
+// small read. One whose large read is held up does grow idle, since a flood consists of such connections.
 // The caller must hold the connection's lock.
 func (c *Conn) observe(now time.Time) {
 	c.progress.observe(now, c.Meter.Bytes(), progressBytes)
@@ -179,12 +190,16 @@ func (c *Conn) observe(now time.Time) {
 		c.active = now
 		c.life.last = now
 	}
-	if c.progress.last.After(c.active) {
-		c.active = c.progress.last
+	latest := c.progress.last
+	if !c.isUsed {
+		latest = c.life.last // Each step of a handshake counts.
+	}
+	if latest.After(c.active) {
+		c.active = latest
 	}
 }
 
-// sweep keeps the clocks and the sizes up to date, and closes the connections that have been silent for too long.
+// sweep keeps the clocks and the sizes up to date, and closes the connections that are silent.
 func (l *Limits) sweep() {
 	now := time.Now()
 	isPlentiful := l.Heap.Size() < l.memory.low/2
@@ -198,7 +213,7 @@ func (l *Limits) sweep() {
 		}
 		silence := now.Sub(c.life.last)
 		c.mu.Unlock()
-		if silence >= SilenceTimeout {
+		if silence >= SilenceTimeout && !c.IsPinged.Load() {
 			c.Close()
 		}
 	}

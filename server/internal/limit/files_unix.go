@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-// connectionsAllowed leaves a quarter of the limit on open files for temporary files, probes and certificates.
+// connectionsAllowed leaves a quarter of the limit on open files for temporary files and probes.
 func connectionsAllowed() int {
 	files := syscall.Rlimit{Cur: math.MaxInt32}
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files)

@@ -8,12 +8,13 @@ import (
 
 const (
 	// minIdle is how long a caller is given between connecting and calling, or between two calls.
-	minIdle = time.Second / 2
+	minIdle = time.Second / 4
 	// unusedFactor is how much more an idle time counts, if the connection has never carried a call.
 	unusedFactor = 10
 )
 
-// closeIdlest closes up to n connections. If none is idle, it waits for one for a moment, and then takes the newest.
+// closeIdlest closes up to n connections, and fewer if they are large.
+// If none is idle, it waits for one for a moment, and then takes the newest.
 func (l *Limits) closeIdlest(n int, reached Cap) {
 	chosen, others := l.idlest(reached)
 	for start := time.Now(); len(chosen) == 0 && time.Since(start) < minIdle; {
@@ -23,13 +24,15 @@ func (l *Limits) closeIdlest(n int, reached Cap) {
 	if len(chosen) == 0 {
 		chosen = others
 	}
-	for _, conn := range chosen[:min(n, len(chosen))] {
-		conn.close(l.refuse(reached))
+	var freed int64
+	for i := 0; i < min(n, len(chosen)) && freed < l.memory.low/2; i++ {
+		chosen[i].close(l.refuse(reached))
+		freed += chosen[i].size
 	}
 }
 
 // idlest returns the idle connections, with the idlest first, and the others, with the newest first.
-// It leaves out the oldest busy ones, as far as they fit in half of what is short, but never all.
+// The oldest busy connections are in neither list, as far as they take half of the connections or the memory.
 func (l *Limits) idlest(reached Cap) (idle, others []connState) {
 	conns, _ := l.survey()
 	slices.SortFunc(conns, func(a, b connState) int { return a.Opened.Compare(b.Opened) })
@@ -43,7 +46,7 @@ func (l *Limits) idlest(reached Cap) (idle, others []connState) {
 			weight = conn.size / connBytes
 		}
 		// A large connection is idle enough at once.
-		conn.idle = (conn.idle + settleTime) * time.Duration(weight)
+		conn.idle += (conn.idle + minIdle) * time.Duration(weight-1)
 		switch {
 		case conn.isBusy && weight <= room:
 			room -= weight

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 const (
@@ -20,8 +21,8 @@ const (
 	// programBytes is what the process takes outside of Go's heap.
 	programBytes = 24 * mib
 
-	// An embedder's heap may be of any size. There, the server takes itself for the cause
-	// of a shortage only if it has more than this many large calls, or connections and calls.
+	// An embedder's own heap may be of any size. So an embedded server sheds load
+	// only if it has more than this many large calls, or this many connections and calls.
 	embeddedStreams = 64
 	embeddedCallers = 10_000
 )
@@ -49,6 +50,9 @@ type memory struct {
 	mu      sync.Mutex
 	isShort bool
 	relief  sync.WaitGroup
+	// In an embedder, estimate is the server's part of the heap.
+	estimate  int64
+	estimated time.Time
 }
 
 // take counts some bytes that have been read or made.
@@ -78,18 +82,28 @@ func (l *Limits) takeLarge(ctx context.Context, interrupt <-chan struct{}, bytes
 
 // InUse returns the bytes that are held against MaxMemory. Some may be garbage.
 func (l *Limits) InUse() int64 {
+	l.memory.mu.Lock()
+	defer l.memory.mu.Unlock()
+	return l.inUse()
+}
+
+func (l *Limits) inUse() int64 {
+	m := &l.memory
 	size := l.Heap.Size()
-	if !l.Heap.IsShared || size <= l.memory.low {
+	if !l.Heap.IsShared || size <= m.low {
 		return size
 	}
-	conns, large := l.survey()
-	callers := 0
-	for _, conn := range conns {
-		callers += 1 + conn.calls
+	if time.Since(m.estimated) >= settleTime { // A survey of thousands of connections takes a millisecond.
+		conns, large := l.survey()
+		callers := 0
+		for _, conn := range conns {
+			callers += 1 + conn.calls
+		}
+		ofLargeCalls := min(m.low*int64(len(large))/embeddedStreams, m.ceiling) // They pause no small call.
+		m.estimate = max(ofLargeCalls, m.low*int64(callers)/embeddedCallers)
+		m.estimated = time.Now()
 	}
-	low := l.memory.low
-	estimate := max(low*int64(len(large))/embeddedStreams, low*int64(callers)/embeddedCallers)
-	return min(size, estimate)
+	return min(size, m.estimate)
 }
 
 // measure closes the gates if memory is short, and starts the goroutine that will open them.
@@ -99,7 +113,7 @@ func (l *Limits) measure() {
 	if l.Connections() == 0 {
 		return // There is nothing to shed.
 	}
-	inUse := l.InUse()
+	inUse := l.inUse()
 	if inUse > m.ceiling {
 		m.small.close()
 	}
@@ -112,8 +126,12 @@ func (l *Limits) measure() {
 
 // relieve collects garbage and sheds load, until memory is no longer short.
 func (l *Limits) relieve() {
-	// It takes a second collection to empty a sync.Pool.
-	for round := 0; !l.collect() && !l.collect(); round++ {
+	for round := 0; ; round++ {
+		for range 2 { // It takes a second collection to empty a sync.Pool.
+			if isRelieved := l.collect(); isRelieved {
+				return
+			}
+		}
 		if round >= trickleAfter && !l.memory.small.isClosed.Load() {
 			l.memory.large.wake(trickleReads)
 		}
@@ -130,7 +148,7 @@ func (l *Limits) collect() (isRelieved bool) {
 	m := &l.memory
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	inUse := l.InUse()
+	inUse := l.inUse()
 	m.isShort = inUse > m.low && l.Connections() > 0
 	if inUse <= m.high || !m.isShort {
 		m.small.open()

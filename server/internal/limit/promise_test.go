@@ -107,6 +107,18 @@ func TestTheStalledGoFirst(t *testing.T) {
 	})
 }
 
+func TestACallerThatTheServerHoldsUpHasNotStalled(t *testing.T) {
+	with(t, smallServer, func(t *testing.T, r *rig) {
+		call := r.upload(mib)
+		defer r.pauseRelief(r.memory.high)()
+		go call.conn.AfterRead(mib)
+		time.Sleep(2 * stallTimeout)
+		if _, large := r.survey(); large[0].isStalled {
+			t.Error("it counts as stalled")
+		}
+	})
+}
+
 func TestTheNewestGoNext(t *testing.T) {
 	with(t, smallServer, func(t *testing.T, r *rig) {
 		idle := r.connect()
@@ -135,17 +147,18 @@ func TestACallThatIsShedFromTheJudgesQueueSaysSo(t *testing.T) {
 
 func TestAnUnreadResponseEndsItsConnection(t *testing.T) {
 	with(t, smallServer, func(t *testing.T, r *rig) {
-		var conns []*Conn
+		var conns, others []*Conn
 		for range 36 {
 			call := r.upload(0)
 			call.Made(4 * mib)
 			call.Sending()
 			call.End()
-			r.hold(call.conn.Closed, 4*mib)
+			r.hold(call.conn.Closed, 3*mib)
 			conns = append(conns, call.conn)
+			others = append(others, r.upload(mib).conn)
 		}
 		time.Sleep(2 * time.Second)
-		if r.InUse() > r.memory.low || countClosed(conns[:15]) > 0 {
+		if r.InUse() > r.memory.low || countClosed(conns[:15])+countClosed(others) > 0 {
 			t.Errorf("%d MB are in use, and %d connections are closed", r.InUse()/mib, countClosed(conns))
 		}
 	})
@@ -248,14 +261,14 @@ func TestAtTheCapTheIdlestConnectionIsClosed(t *testing.T) {
 	})
 }
 
-func TestAtTheCapOfBusyConnectionsTheNewestIsClosed(t *testing.T) {
+func TestAtTheCapOfBusyConnectionsTheOlderHalfStays(t *testing.T) {
 	with(t, Config{MaxConnections: 4}, func(t *testing.T, r *rig) {
 		calls := r.uploads(4, mib)
 		for _, call := range calls {
 			call.goSlowly()
 		}
 		r.connect()
-		if got := picture(calls); got != "...x" {
+		if got := picture(calls); got != "...x" && got != "..x." {
 			t.Errorf("got %s", got)
 		}
 	})
@@ -285,18 +298,20 @@ func TestWhileMemoryIsShortOnlySmallThingsGoOn(t *testing.T) {
 			resume := r.pauseRelief(inUse)
 			defer resume()
 			waits := map[string]func() bool{
-				"small read":       passes(func() { _ = call.conn.AfterRead(smallRead) }),
-				"small call":       passes(func() { _ = call.conn.AdmitCall() }),
-				"small turn":       passes(func() { _, _ = call.TakeTurn(call.ctx, r.Solving, SmallBytes) }),
-				"small connection": passes(func() { _, _ = r.Accept(t.Context()) }),
-				"large read":       passes(func() { _ = call.conn.AfterRead(smallRead + 1) }),
-				"large turn":       passes(func() { _, _ = call.TakeTurn(call.ctx, r.Solving, SmallBytes+1) }),
+				"small read": passes(func() { _ = call.conn.AfterRead(smallRead) }),
+				"small call": passes(func() { _ = call.conn.AdmitCall() }),
+				"small turn": passes(func() { _, _ = call.TakeTurn(call.ctx, r.Solving, SmallBytes) }),
+				"large read": passes(func() { _ = call.conn.AfterRead(smallRead + 1) }),
+				"large turn": passes(func() { _, _ = call.TakeTurn(call.ctx, r.Solving, SmallBytes+1) }),
 			}
 			for name, hasPassed := range waits {
 				if want := strings.HasPrefix(name, "small") && !isNearlyGone; hasPassed() != want {
 					t.Errorf("at %d MB, a %s passed: %v", inUse/mib, name, !want)
 				}
 			}
+			discarded := r.Track(t.Context())
+			discarded.IsDiscarding.Store(true)
+			fixture.Check(t, discarded.AfterRead(mib))
 			resume()
 			for name, hasPassed := range waits {
 				if !hasPassed() {
@@ -319,12 +334,13 @@ func TestWhatIsMadeIsMeasured(t *testing.T) {
 	})
 }
 
-func TestManyConnectionsLeaveRoomForSmallCalls(t *testing.T) {
+func TestWhileMemoryIsShortConnectionsMayTakeOnlyHalf(t *testing.T) {
 	with(t, smallServer, func(t *testing.T, r *rig) {
-		for range 1200 {
-			r.Track(t.Context())
+		r.connect()
+		defer r.pauseRelief(r.memory.ceiling)()
+		for range r.memory.high / 2 / connBytes {
+			fixture.Must(r.Accept(t.Context()))(t)
 		}
-		defer r.pauseRelief(r.memory.high + 1)()
 		if passes(func() { _, _ = r.Accept(t.Context()) })() {
 			t.Error("one more was accepted")
 		}
@@ -419,6 +435,26 @@ func TestAnEmbeddersOwnHeapCostsNoCallerOf64(t *testing.T) {
 		time.Sleep(2 * time.Second)
 		if got := picture(calls); !regexp.MustCompile(`^\.{64,80}x`).MatchString(got) || r.collections.Load() > 0 {
 			t.Errorf("got %s, with %d collections", got, r.collections.Load())
+		}
+	})
+}
+
+func TestAnEmbeddersLightStreamsPast64CostNoConnection(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		r.Heap.IsShared = true
+		r.live.Add(4096 * mib)
+		conn := r.connect()
+		var calls []caller
+		for range 200 {
+			calls = append(calls, r.call(conn, false))
+		}
+		move(conn, 2*SmallBytes)
+		time.Sleep(time.Second / 2)
+		r.take(measureBytes)
+		pausesSmallCalls := r.memory.small.isClosed.Load()
+		time.Sleep(time.Second)
+		if got := picture(calls); !regexp.MustCompile(`^\.{64}x+$`).MatchString(got) || conn.Closed.Err() != nil || pausesSmallCalls {
+			t.Errorf("got %s, and %v; small calls paused: %v", got, conn.Closed.Err(), pausesSmallCalls)
 		}
 	})
 }

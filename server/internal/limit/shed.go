@@ -1,12 +1,13 @@
 package limit
 
 import (
+	"context"
 	"slices"
 	"time"
 )
 
 const (
-	// closeDelay is how long a revoked call has to end, before its connection is closed.
+	// closeDelay is how long a revoked call has to send what it has made, before its connection is closed.
 	closeDelay = time.Second / 4
 	// settleTime lets a transport's goroutines drop what they held for a call or a connection.
 	settleTime = 10 * time.Millisecond
@@ -41,7 +42,11 @@ func (l *Limits) newcomers(large []callState) (calls []callState) {
 	slices.SortFunc(large, func(a, b callState) int { return a.opened.Compare(b.opened) })
 	room := l.memory.low / 3
 	for i, call := range large {
-		if call.size <= room || l.Heap.IsShared && i < embeddedStreams {
+		isSpared := call.size <= room
+		if l.Heap.IsShared {
+			isSpared = i < embeddedStreams
+		}
+		if isSpared {
 			room -= call.size
 		} else {
 			calls = append(calls, call)
@@ -60,13 +65,19 @@ func (l *Limits) revoke(calls []callState) {
 	for i, call := range calls {
 		gone[i] = call.revoke()
 	}
-	deadline := time.Now().Add(closeDelay)
+	deadline, cancel := context.WithTimeout(context.Background(), closeDelay)
+	defer cancel()
 	for i, call := range calls {
 		select {
 		case <-gone[i]:
 		case <-call.conn.Closed.Done():
-		case <-time.After(time.Until(deadline)):
-			call.conn.Close() // A response is unread, and the call's status waits behind it.
+		case <-deadline.Done():
+		}
+		call.conn.mu.Lock()
+		isUnread := call.sending > 0
+		call.conn.mu.Unlock()
+		if isUnread { // The call's status waits behind its response, so only this frees that.
+			call.conn.Close()
 		}
 	}
 }
@@ -78,6 +89,7 @@ func (c *Call) revoke() chan struct{} {
 	var cancel func(error)
 	c.update(func() {
 		c.gone = gone
+		c.isRevoked = true
 		cancel = c.cancel
 		if c.waitsIn != nil {
 			reached = c.waitsIn.cap

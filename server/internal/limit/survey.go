@@ -27,7 +27,7 @@ type callState struct {
 	*Call
 	size       int64 // the most that it may have taken since memory was plentiful
 	isStalled  bool
-	mayBeSmall bool // it is essential, and only its connection's other calls may be large
+	mayBeSmall bool // it is a new essential call, which may look large only because its connection is busy
 }
 
 // survey returns every connection, and the large calls.
@@ -49,11 +49,11 @@ func (l *Limits) survey() (conns []connState, large []callState) {
 			state := callState{
 				Call:       call,
 				size:       callBytes + min(call.bytes+call.moved()/int64(conn.calls), maxCallBytes),
-				isStalled:  waitsForCaller && conn.idle >= stallTimeout,
+				isStalled:  waitsForCaller && conn.idle >= stallTimeout && c.paused.Load() == 0,
 				mayBeSmall: call.isEssential && call.bytes <= SmallBytes && now.Sub(call.opened) < essentialTime,
 			}
 			conn.size += state.size
-			if call.isLarge() {
+			if call.isLarge() && (!call.isRevoked || call.sending > 0) {
 				large = append(large, state)
 				conn.isBusy = conn.isBusy || !state.isStalled
 			}
