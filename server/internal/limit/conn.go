@@ -69,7 +69,8 @@ func (l *Limits) Accept(ctx context.Context) (*Conn, error) {
 	}
 	if l.Connections() >= l.MaxConnections {
 		// A survey for each new connection would be slow, so a hundredth are closed at once.
-		l.closeIdlest(l.MaxConnections/100+1, Connections)
+		idlest, _ := l.awaitIdlest(Connections)
+		l.closeFirst(l.MaxConnections/100+1, idlest, Connections)
 	}
 	return l.Track(ctx), nil
 }

@@ -13,21 +13,26 @@ const (
 	unusedFactor = 10
 )
 
-// closeIdlest closes up to n connections, and fewer if they are large.
-// If none is idle, it waits for one for a moment, and then takes the newest.
-func (l *Limits) closeIdlest(n int, reached Cap) {
-	chosen, others := l.idlest(reached)
-	for start := time.Now(); len(chosen) == 0 && time.Since(start) < minIdle; {
+// awaitIdlest returns the connections that may be closed, in that order.
+// If none is idle, it waits for one for a moment, and then returns the newest.
+func (l *Limits) awaitIdlest(reached Cap) (conns []connState, areIdle bool) {
+	idle, others := l.idlest(reached)
+	for start := time.Now(); len(idle) == 0 && time.Since(start) < minIdle; {
 		time.Sleep(minIdle / 10)
-		chosen, others = l.idlest(reached)
+		idle, others = l.idlest(reached)
 	}
-	if len(chosen) == 0 {
-		chosen = others
+	if len(idle) == 0 {
+		return others, false
 	}
+	return idle, true
+}
+
+// closeFirst closes up to n connections, and fewer if they are large.
+func (l *Limits) closeFirst(n int, conns []connState, reached Cap) {
 	var freed int64
-	for i := 0; i < min(n, len(chosen)) && freed < l.memory.low/2; i++ {
-		chosen[i].close(l.refuse(reached))
-		freed += chosen[i].size
+	for i := 0; i < min(n, len(conns)) && freed < l.memory.low/2; i++ {
+		conns[i].close(l.refuse(reached))
+		freed += conns[i].size
 	}
 }
 

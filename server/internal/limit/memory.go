@@ -126,21 +126,32 @@ func (l *Limits) measure() {
 
 // relieve collects garbage and sheds load, until memory is no longer short.
 func (l *Limits) relieve() {
+	hasShed := true
 	for round := 0; ; round++ {
+		target := l.memory.low
+		if !hasShed {
+			target = l.memory.high // A wider margin is not worth an old call, or an active connection.
+		}
 		for range 2 { // It takes a second collection to empty a sync.Pool.
-			if isRelieved := l.collect(); isRelieved {
+			if isRelieved := l.collect(target); isRelieved {
 				return
 			}
 		}
 		if round >= trickleAfter && !l.memory.small.isClosed.Load() {
 			l.memory.large.wake(trickleReads)
 		}
-		l.shed(round)
+		if hasShed {
+			hasShed = l.shed(round)
+		} else {
+			l.shedSpared()
+			hasShed = true
+		}
+		time.Sleep(settleTime)
 	}
 }
 
 // collect frees the garbage, and opens the gates as far as the memory then allows.
-func (l *Limits) collect() (isRelieved bool) {
+func (l *Limits) collect(target int64) (isRelieved bool) {
 	// Such a heap is mostly the embedder's. Collecting it could take seconds, and would not help.
 	if !l.Heap.IsShared || l.Heap.Size() <= l.MaxMemory {
 		l.Heap.Collect()
@@ -149,7 +160,7 @@ func (l *Limits) collect() (isRelieved bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	inUse := l.inUse()
-	m.isShort = inUse > m.low && l.Connections() > 0
+	m.isShort = inUse > target && l.Connections() > 0
 	if inUse <= m.high || !m.isShort {
 		m.small.open()
 	}

@@ -237,6 +237,38 @@ func TestThenNewStreamsAreRefusedAndTheIdlestConnectionsClosed(t *testing.T) {
 	})
 }
 
+func TestAFewActiveConnectionsDoNotPayForTheOldestCalls(t *testing.T) {
+	for _, test := range []struct {
+		name   string
+		unseen func(marks) int64 // what the last call takes, beyond its bytes
+		want   string
+	}{
+		{"under the high mark", func(m marks) int64 { return (m.low + m.high) / 2 }, "...."},
+		{"over it", func(m marks) int64 { return m.high }, "...x"},
+	} {
+		with(t, Config{}, func(t *testing.T, r *rig) {
+			calls := r.uploads(4, mib)
+			asker := r.connect()
+			go func() {
+				for asker.Closed.Err() == nil {
+					_, call := asker.Open(t.Context(), true)
+					call.End()
+					select {
+					case <-time.After(minIdle / 5):
+					case <-asker.Closed.Done():
+					}
+				}
+			}()
+			r.hold(calls[3].ctx, test.unseen(r.memory.marks))
+			r.pauseRelief(r.memory.low)()
+			time.Sleep(time.Second)
+			if got := picture(calls); got != test.want || asker.Closed.Err() != nil || r.memory.large.isClosed.Load() {
+				t.Errorf("%s: calls %s, the connection: %v, paused: %v", test.name, got, asker.Closed.Err(), r.memory.large.isClosed.Load())
+			}
+		})
+	}
+}
+
 func TestAtTheCapTheIdlestConnectionIsClosed(t *testing.T) {
 	with(t, Config{MaxConnections: 4}, func(t *testing.T, r *rig) {
 		slow, used, idlest := r.upload(mib), r.upload(0), r.upload(0)

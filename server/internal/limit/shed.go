@@ -18,28 +18,51 @@ const (
 //  1. revoke the large calls that have stalled;
 //  2. revoke the newest large calls;
 //  3. refuse new streams, and close the idlest connections.
-func (l *Limits) shed(round int) {
-	defer time.Sleep(settleTime)
+//
+// It reports false if all that is left is the oldest calls, and active connections that are too few to matter.
+func (l *Limits) shed(round int) (hasShed bool) {
 	conns, large := l.survey()
 	calls := slices.DeleteFunc(slices.Clone(large), func(c callState) bool { return !c.isStalled })
 	if len(calls) == 0 {
 		// A quarter go in the first round of a shortage, and a quarter more in each further one.
-		calls = l.newcomers(large)
-		quarters := min(round+1, 4)
-		calls = calls[len(calls)*(4-quarters)/4:]
+		calls = newest(l.newcomers(large), min(round+1, 4))
 	}
 	if len(calls) > 0 {
 		l.revoke(calls)
-		return
+		return true
 	}
 	l.memory.refusesStreams.Store(true)
-	l.closeIdlest(len(conns)/4+1, Memory)
+	chosen, areIdle := l.awaitIdlest(Memory)
+	if !areIdle && int64(len(chosen))*connBytes < l.memory.low/4 {
+		return false
+	}
+	l.closeFirst(len(conns)/4+1, chosen, Memory)
+	return true
 }
 
-// newcomers sorts some calls by age. It leaves out the oldest, as far as they
-// fit in a third of the memory: those are not the cause, and must be able to finish.
+// shedSpared is the last resort, for when the calls that shed spares take far more than they seem to.
+func (l *Limits) shedSpared() {
+	conns, large := l.survey()
+	if len(large) > 0 {
+		l.revoke(newest(large, 1))
+		return
+	}
+	chosen, _ := l.awaitIdlest(Memory)
+	l.closeFirst(len(conns)/4+1, chosen, Memory)
+}
+
+func byAge(a, b callState) int { return a.opened.Compare(b.opened) }
+
+// newest returns so many quarters of some calls, rounded up.
+func newest(calls []callState, quarters int) []callState {
+	slices.SortFunc(calls, byAge)
+	return calls[len(calls)*(4-quarters)/4:]
+}
+
+// newcomers returns some calls without the oldest, as far as those fit in
+// a third of the memory: they are not the cause, and must be able to finish.
 func (l *Limits) newcomers(large []callState) (calls []callState) {
-	slices.SortFunc(large, func(a, b callState) int { return a.opened.Compare(b.opened) })
+	slices.SortFunc(large, byAge)
 	room := l.memory.low / 3
 	for i, call := range large {
 		isSpared := call.size <= room
