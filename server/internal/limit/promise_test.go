@@ -213,6 +213,26 @@ func TestOldCallersFinishAndMemoryHoldsInAFlood(t *testing.T) {
 	}
 }
 
+func TestAnOldCallerGoesOnInAShortageThatDoesNotEnd(t *testing.T) {
+	with(t, Config{}, func(t *testing.T, r *rig) {
+		sent := r.upload(mib).goSlowly()
+		flooder := r.connect()
+		r.Heap.Collect = func() {
+			if r.live.Load() < r.memory.low && t.Context().Err() == nil {
+				newcomer := r.call(flooder, false)
+				newcomer.update(func() { newcomer.bytes = r.memory.low })
+				r.hold(newcomer.ctx, r.memory.high)
+			}
+		}
+		r.Heap.Collect()
+		r.take(measureBytes)
+		time.Sleep(10 * time.Second)
+		if sent.Load() < 250_000 {
+			t.Errorf("it sent %d bytes", sent.Load())
+		}
+	})
+}
+
 func TestThenNewStreamsAreRefusedAndTheIdlestConnectionsClosed(t *testing.T) {
 	with(t, smallServer, func(t *testing.T, r *rig) {
 		var conns []*Conn
