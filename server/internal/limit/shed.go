@@ -19,7 +19,7 @@ const (
 //  2. revoke the newest large calls;
 //  3. refuse new streams, and close the idlest connections.
 //
-// It reports false if all that is left is the oldest calls, and active connections that are too few to matter.
+// It reports false if it finds only the oldest calls, and active connections that are too few to matter.
 func (l *Limits) shed(round int) (hasShed bool) {
 	conns, large := l.survey()
 	calls := slices.DeleteFunc(slices.Clone(large), func(c callState) bool { return !c.isStalled })
