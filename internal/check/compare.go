@@ -148,8 +148,7 @@ func (c *Comparison) describeWrongCases() string {
 	}
 	detail += fmt.Sprintf("; %d of %d cases wrong", c.wrong, c.cases)
 	if c.tokens.count == c.tokensPerCase {
-		detail += "; only the first case was answered: " +
-			"a contest program reads one case, so give each a file of its own"
+		detail += "; only the first case was answered"
 	}
 	return detail
 }

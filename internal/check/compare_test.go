@@ -30,7 +30,7 @@ func TestCompare(t *testing.T) {
 		{"4\n", "4\nPress any key\n.", `extra output "Press any key" after the answer to case 1 (input line 1), the last`},
 		{"4\n", strings.Repeat("长 ", 999), `case 1 (input line 1): expected "4", got "` + strings.Repeat("长 ", 60) + `"…`},
 		{"4\n0\n", "4\n", `case 2 (input line 3): expected "0", got nothing; 1 of 2 cases wrong; ` +
-			`only the first case was answered: a contest program reads one case, so give each a file of its own`},
+			`only the first case was answered`},
 	} {
 		if r := judged(c.answers, c.output); r.Detail != c.detail || (r.Verdict == Accepted) != (c.detail == "") {
 			t.Errorf("%q for %q: %s %s", c.output, c.answers, r.Verdict, r.Detail)

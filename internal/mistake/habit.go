@@ -35,6 +35,18 @@ var (
 			"输出答案后让程序正常结束，C 和 C++ 的 main 最后写 return 0。",
 		},
 	}
+	// LateException is NonZeroExit for a program whose status comes from an exception.
+	LateException = &Mistake{
+		Name: "non-zero-exit",
+		English: Advice{
+			"The program answers, and then stops with an exception, which counts as a crash.",
+			"Delete or mend what runs after the answer is printed, such as a last read that waits for a key.",
+		},
+		Chinese: Advice{
+			"程序输出答案后又抛出了异常，评测系统会把它当作运行错误。",
+			"删掉或改正输出答案之后的语句，例如最后等待按键的那次读入。",
+		},
+	}
 	FileIO = &Mistake{
 		Name: "file-io",
 		English: Advice{

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/candyring/candyring/client/internal/build"
 	"github.com/candyring/candyring/client/internal/console"
@@ -58,7 +59,7 @@ func (s *contestants) findPrograms(con *console.Console) error {
 // open looks at --submitted, --class-outputs and --source. The caller must call close.
 func (s *contestants) open(ctx context.Context, con *console.Console, set *testset.Set) error {
 	f := s.flags
-	options := roster.Options{NameEncoding: f.names.encoding, Platform: f.platform}
+	options := roster.Options{NameEncoding: f.names.encoding, Platform: f.platform, Roster: f.marks.roster}
 	switch {
 	case len(f.classOutputs) > 0:
 		options.Outputs = testset.NewMatcher(set.Tests)
@@ -145,21 +146,32 @@ func (s *contestants) grade(
 	return grader.Answers(ctx)
 }
 
-// people returns the contestants in the order of the gradebook.
-func (s *contestants) people() (people []sheet.Person) {
+// owners returns the roster's rows for each contestant, in the order of the gradebook.
+func (s *contestants) owners(r *sheet.Roster) (owners [][]*sheet.Student, _ error) {
 	if s.class != nil {
 		for _, submission := range s.class.Submissions {
-			person := sheet.Person{Name: submission.Name, ID: submission.ID, Platform: submission.Platform}
-			people = append(people, person)
+			owners = append(owners, submission.Owners)
 		}
+		return owners, nil
 	}
+	var people []sheet.Person
 	for _, outputs := range s.outputs {
-		people = append(people, sheet.Person{Name: filepath.Base(outputs.Path)})
+		people = append(people, roster.PersonNamed(filepath.Base(outputs.Path), files.IsFolder(outputs.Path)))
 	}
 	for _, program := range s.programs {
-		people = append(people, sheet.Person{Name: program.Name})
+		people = append(people, roster.PersonNamed(strings.TrimSuffix(program.Name, ".exe"), true))
 	}
-	return people
+	if err := r.ChooseColumns(people); err != nil {
+		return nil, err
+	}
+	for _, p := range people {
+		match := r.Find(p)
+		if err := match.CheckRepeats(); err != nil {
+			return nil, err
+		}
+		owners = append(owners, match.Owners)
+	}
+	return owners, nil
 }
 
 func (s *contestants) hasPrograms() bool { return s.flags.sources.paths != nil || s.programs != nil }
@@ -173,7 +185,8 @@ func (s *contestants) prepare(ctx context.Context, con *console.Console, set *te
 		if isSandboxed {
 			secrets = append(secrets, f.programsDir)
 		}
-		if s.builder, err = f.sources.newBuilder(ctx, s.runner, s.limits, secrets); err != nil {
+		options := build.Options{Limits: s.limits, Secrets: secrets, Legacy: f.names.encoding}
+		if s.builder, err = f.sources.newBuilder(ctx, s.runner, options); err != nil {
 			return err
 		}
 	}

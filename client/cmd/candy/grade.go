@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"runtime"
 	"slices"
@@ -15,7 +16,9 @@ import (
 	"github.com/candyring/candyring/client/internal/roster"
 	"github.com/candyring/candyring/client/internal/runner"
 	"github.com/candyring/candyring/client/internal/safefile"
+	"github.com/candyring/candyring/client/internal/sheet"
 	"github.com/candyring/candyring/internal/config"
+	"github.com/candyring/candyring/internal/escape"
 	"github.com/candyring/candyring/internal/judgefile"
 )
 
@@ -84,7 +87,8 @@ of those, judge the tests' own answer files. A program is run on this machine, o
 	cmd.MarkFlagsMutuallyExclusive("submitted", "class-outputs", "run", "programs", "source")
 	groupFlags(cmd,
 		flagGroup{"What to grade", "source class-outputs platform submitted programs run name-encoding"},
-		flagGroup{"Results", "report roster column points all-or-nothing lang format output"},
+		flagGroup{"Results", "report points all-or-nothing lang format output"},
+		flagGroup{"The roster", "roster column overwrite sheet id-column name-column"},
 		flagGroup{"Judging", "lenient fail-fast time-limit memory-limit input-format limits jobs no-sandbox"},
 		serverFlags)
 
@@ -108,7 +112,11 @@ of those, judge the tests' own answer files. A program is run on this machine, o
 		if err := f.marks.check(flags, f.reportDir != "", f.failFast); err != nil {
 			return 0, err
 		}
-		return f.run(ctx, con, paths)
+		code, err := f.run(ctx, con, paths)
+		if fault, isRosters := errors.AsType[*sheet.Error](err); isRosters {
+			return 0, usageError(escape.Text(fault.Error()))
+		}
+		return code, err
 	}
 }
 
@@ -132,11 +140,14 @@ func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []stri
 		return exitUnfinished, nil
 	}
 	defer s.close()
+	if err := f.marks.readRoster(f.names.encoding); err != nil {
+		return 0, err
+	}
 	if err := s.open(ctx, con, set); err != nil {
 		return 0, err
 	}
 	isInput := func(file fs.FileInfo) bool {
-		return set.Contains(file) || s.contains(file) || files.Same(f.marks.roster, file)
+		return set.Contains(file) || s.contains(file) || files.Same(f.marks.path, file)
 	}
 	if err := protectInputs(*f.output, isInput); err != nil {
 		return 0, err
@@ -144,8 +155,14 @@ func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []stri
 	if err := f.checkReportDir(); err != nil {
 		return 0, err
 	}
-	if err := f.marks.join(con, s.people(), f.names.encoding); err != nil {
-		return 0, err
+	if f.marks.roster != nil {
+		owners, err := s.owners(f.marks.roster)
+		if err != nil {
+			return 0, err
+		}
+		if err := f.marks.makePlan(con, owners); err != nil {
+			return 0, err
+		}
 	}
 
 	grader := &grade.Grader{

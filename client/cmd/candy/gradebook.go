@@ -64,7 +64,7 @@ func (f *gradeFlags) writePages(ctx context.Context, con *console.Console, book 
 		Language:  *f.language,
 		Legacy:    f.names.encoding,
 		Roster:    f.marks.plan,
-		Extension: filepath.Ext(f.marks.roster),
+		Extension: filepath.Ext(f.marks.path),
 	})
 	if err == nil && movedTo != "" {
 		con.Print("note: the earlier report is now in " + movedTo)

@@ -2,9 +2,8 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,21 +19,27 @@ import (
 
 // markFlags say how results become marks, and where those go.
 type markFlags struct {
-	marking        grade.Marking
-	roster, column string
-	plan           *sheet.Plan // nil without a roster
+	marking grade.Marking
+	path    string
+	options sheet.Options
+
+	// These are nil without a roster.
+	roster *sheet.Roster
+	plan   *sheet.Plan
 }
 
 func newMarkFlags(cmd *cobra.Command) *markFlags {
 	f := new(markFlags)
+	o := &f.options
 	flags := cmd.Flags()
-	flags.StringVar(
-		&f.roster,
-		"roster",
-		"",
-		"fill the marks into a copy of this `file`, in CSV or xlsx; needs --report",
-	)
-	flags.StringVar(&f.column, "column", "", "the `header` of the roster's column for the marks, or its start")
+	flags.StringVar(&f.path, "roster", "",
+		"fill the marks into a copy of this `file`, in CSV or xlsx; needs --report")
+	flags.StringVar(&o.Column, "column", "", "the `header` of the roster's column for the marks")
+	flags.StringVar(&o.Sheet, "sheet", "", "use only the workbook's sheet with this `name`")
+	flags.StringVar(&o.IDColumn, "id-column", "", "the `header` of the roster's column of ids")
+	flags.StringArrayVar(&o.NameColumns, "name-column", nil,
+		"the `header` of the roster's column of names; give it twice if a name spans two")
+	flags.BoolVar(&o.Overwrite, "overwrite", false, "replace the marks that the roster has already")
 	flags.Float64Var(&f.marking.Full, "points", 0, "a full mark (default: the roster's maximum, or else 100)")
 	flags.BoolVar(&f.marking.AllOrNothing, "all-or-nothing", false, "give points only for passing every test")
 	return f
@@ -43,15 +48,22 @@ func newMarkFlags(cmd *cobra.Command) *markFlags {
 const maxPoints = 1_000_000
 
 func (f *markFlags) check(flags *pflag.FlagSet, hasReport, failFast bool) error {
+	for _, name := range []string{"column", "sheet", "id-column", "name-column", "overwrite"} {
+		value := strings.Trim(flags.Lookup(name).Value.String(), `[]" `)
+		if flags.Changed(name) && f.path == "" {
+			return usageError("--" + name + " goes with --roster")
+		}
+		if flags.Changed(name) && value == "" {
+			return usageError("--" + name + " needs a name")
+		}
+	}
 	hasPoints := flags.Changed("points")
 	switch {
 	case hasPoints && !(0 < f.marking.Full && f.marking.Full <= maxPoints):
 		return usageError("--points must be above 0 and at most 1,000,000")
-	case flags.Changed("roster") && (f.roster == "" || !hasReport):
+	case flags.Changed("roster") && (f.path == "" || !hasReport):
 		return usageError("--roster needs a file, and --report DIR for the filled copy")
-	case flags.Changed("column") && (strings.TrimSpace(f.column) == "" || f.roster == ""):
-		return usageError("--column needs a header, and --roster")
-	case failFast && (hasPoints || f.roster != "") && !f.marking.AllOrNothing:
+	case failFast && (hasPoints || f.path != "") && !f.marking.AllOrNothing:
 		return usageError(
 			"--fail-fast gives no true share of the tests; with --roster or --points, add --all-or-nothing",
 		)
@@ -59,59 +71,64 @@ func (f *markFlags) check(flags *pflag.FlagSet, hasReport, failFast bool) error 
 	return nil
 }
 
-// join finds the people in the roster, if there is one.
-func (f *markFlags) join(con *console.Console, people []sheet.Person, legacy encoding.Encoding) error {
-	if f.roster == "" {
-		return nil
+func (f *markFlags) readRoster(legacy encoding.Encoding) (err error) {
+	if f.path != "" {
+		f.options.Legacy = legacy
+		f.roster, err = sheet.Read(f.path, f.options)
 	}
-	table, err := sheet.Read(f.roster, legacy)
-	if _, isUnreadable := errors.AsType[*fs.PathError](err); isUnreadable {
+	return err
+}
+
+// makePlan takes the owners of each contestant's mark, and settles where the marks go and what a full one is.
+func (f *markFlags) makePlan(con *console.Console, owners [][]*sheet.Student) (err error) {
+	if f.plan, err = f.roster.Plan(owners); err != nil {
 		return err
 	}
-	if err == nil {
-		f.plan, err = table.Join(people, f.column)
+	switch p := f.plan; {
+	case p.Unclear != "" && f.marking.Full == 0:
+		return usageError(fmt.Sprintf("%s: the maximum %s can be read in more than one way; give --points",
+			escape.Text(f.path), escape.Quote(p.Unclear)))
+	case p.IsStrict && f.marking.Full > p.Maximum:
+		return usageError(fmt.Sprintf(
+			"--points is more than the roster's maximum of %g, and Moodle skips such marks", p.Maximum))
 	}
-	if err != nil {
-		return usageError(escape.Text(err.Error()))
+	f.marking.Full = cmp.Or(f.marking.Full, min(f.plan.Maximum, maxPoints), grade.DefaultPoints)
+	for _, columns := range f.plan.Columns() {
+		con.Print(fmt.Sprintf("%s, out of %g", columns, f.marking.Full))
 	}
-	if f.plan.IsStrict && f.marking.Full > f.plan.Maximum {
-		return usageError(
-			fmt.Sprintf(
-				"--points is more than the roster's maximum of %g, and Moodle skips such marks",
-				f.plan.Maximum,
-			),
-		)
-	}
-	f.marking.Full = cmp.Or(f.marking.Full, min(f.plan.Maximum, maxPoints))
-	full := cmp.Or(f.marking.Full, grade.DefaultPoints)
-	con.Print(fmt.Sprintf("%s: the marks go in the column %s, out of %g", f.roster, f.plan.Header(), full))
 	return nil
 }
 
-// apply adds the marking to a gradebook of those people, and what the roster shows.
+// apply adds the marking to a gradebook of those contestants, and what the roster shows.
 func (f *markFlags) apply(con *console.Console, book *grade.Gradebook) {
 	book.Marking = f.marking
 	if f.plan == nil {
 		return
 	}
-	var strangers []string
+	kept := f.plan.Kept(book.Marks())
+	var strangers, marked []string
 	for i, c := range book.Contestants {
-		c.AddReason(grade.NotOnRoster, !f.plan.Has(i))
 		if !f.plan.Has(i) {
+			c.AddReason(grade.NotOnRoster, true)
 			strangers = append(strangers, c.Name)
 		}
-	}
-	for _, student := range f.plan.Absent() {
-		absent := &grade.Contestant{
-			Name:   student.Name,
-			ID:     student.ID,
-			Review: []grade.Reason{grade.NothingHandedIn},
+		if slices.Contains(kept, i) {
+			c.AddReason(grade.AlreadyMarked, true)
+			marked = append(marked, c.Name)
 		}
+	}
+	for _, s := range f.plan.Absent() {
+		id := cmp.Or(s.Number, s.ID)
+		absent := &grade.Contestant{Name: cmp.Or(s.Name, id), ID: id, Review: []grade.Reason{grade.NothingHandedIn}}
 		book.Absent = append(book.Absent, absent)
 	}
+	const listed = 10
 	if len(strangers) > 0 {
-		con.Print(
-			"note: the roster gets no mark for " + files.FirstFew(strangers, 10) + ", since no row is theirs alone",
-		)
+		con.Print("note: the roster gets no mark for " + files.FirstFew(strangers, listed) +
+			", since no row is theirs alone")
+	}
+	if len(marked) > 0 {
+		con.Print("note: the roster keeps what was written for " + files.FirstFew(marked, listed) +
+			"; --overwrite replaces it, unless that is EX or a merged cell")
 	}
 }

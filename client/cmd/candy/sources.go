@@ -38,12 +38,13 @@ func (f *sourceFlags) check(hasPrograms bool) error {
 
 // newBuilder hides the sources, the user's own folders and some further secrets from the sandbox.
 func (f *sourceFlags) newBuilder(
-	ctx context.Context, on *runner.Runner, limits runner.Limits, secrets []string,
+	ctx context.Context, on *runner.Runner, o build.Options,
 ) (*build.Builder, error) {
 	home, _ := os.UserHomeDir()
-	secrets = slices.Concat(secrets, f.paths, []string{".", home})
+	o.NoSandbox = f.noSandbox
+	o.Secrets = slices.Concat(o.Secrets, f.paths, []string{".", home})
 	for _, path := range f.paths {
-		secrets = append(secrets, filepath.Dir(path)) // Other contestants' files may lie beside it.
+		o.Secrets = append(o.Secrets, filepath.Dir(path)) // Other contestants' files may lie beside it.
 	}
-	return build.New(ctx, on, build.Options{Limits: limits, NoSandbox: f.noSandbox, Secrets: secrets})
+	return build.New(ctx, on, o)
 }

@@ -27,7 +27,8 @@ func stressCommand(con *console.Console) (*cobra.Command, action) {
 		Use:   "stress (--source FILE | --run CMD)",
 		Short: "Find the smallest case that a program fails",
 		Long: `Run a program on one case after another: those of gen --suite, then small circles, then
-random ones. Shrink the first that it fails, and name the likely cause if it is a known one.
+random ones. In a format with several cases to a file, try such files too.
+Shrink the first that it fails, and name the likely cause if it is a known one.
 
 ` + runHelp,
 		Example: `  candy stress --source solution.cpp
@@ -94,7 +95,7 @@ func stressSource(
 		return 0, err
 	}
 	defer class.Close()
-	builder, err := sources.newBuilder(ctx, search.Judge.Runner, search.Judge.Limits, nil)
+	builder, err := sources.newBuilder(ctx, search.Judge.Runner, build.Options{Limits: search.Judge.Limits})
 	if err != nil {
 		return 0, err
 	}

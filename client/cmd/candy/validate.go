@@ -58,22 +58,8 @@ func validate(
 		Strict:    strict,
 		Progress:  con.Advance,
 	}
-	cases := 0 // of the current test
 	return job.Run(ctx, func(input int, event engine.Event) error {
-		name := tests[input].Input.Name
-		con.Event(name, event)
-		switch event := event.(type) {
-		case *engine.Cases:
-			cases += event.Len()
-		case engine.Refused:
-			cases++
-		case engine.End:
-			if strict && cases > 1 && dialect.Format == judgefile.Lookup("lanqiao") {
-				con.Print(fmt.Sprintf("note: %s holds %d cases, and a contest program reads only the first; "+
-					"give each a file of its own", name, cases))
-			}
-			cases = 0
-		}
+		con.Event(tests[input].Input.Name, event)
 		return nil
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/candyring/candyring/client/internal/runner"
@@ -151,8 +152,8 @@ func TestCAndCpp(t *testing.T) {
 		"no source":           wants(`CE: no source in C, C++, Java or Python was handed in, only a.h, r\x1b.docx`, "a.h", ""),
 		"a name in GBK":       wants("CE: a.c is not UTF-8…", "a.c", "int \xcc\xc7\xb9\xfb;"+four),
 		"a name too long":     wants("a.c=4 CE: …cannot be saved under that name…", "a.c", four, strings.Repeat("x", 300)+".c", four+" "),
-		"eight programs":      {"0.c=0 …7.c=7", numbered(MaxPrograms, ".c", prints)},
-		"nine programs":       {"CE: more than 8 different programs were handed in: 0.c, …8.c", numbered(MaxPrograms+1, ".c", prints)},
+		"C++ of 2020":         wants("a.cpp=4", "a.cpp", printsInC("template <class T> concept Any = true; int f(Any auto n) { return n; }", "f(4)")),
+		"too many programs":   {"0.c=0 …29.c=29 ours: …more than 30 programs", numbered(MaxPrograms+1, ".c", prints)},
 	})
 }
 
@@ -192,6 +193,14 @@ func TestJava(t *testing.T) {
 	buildAll(t, b, cases)
 }
 
+func TestJavaMayHaveNamesInTheClassesEncoding(t *testing.T) {
+	b := newBuilder(t, "javac")
+	b.options.Legacy = simplifiedchinese.GBK
+	source := printsInJava("public class 分糖果", "(int) '糖'")
+	inGBK, _ := simplifiedchinese.GBK.NewEncoder().String(source)
+	buildAll(t, b, map[string]submission{"GBK": wants("a.java=31958", "a.java", inGBK), "UTF-8": wants("a.java=31958", "a.java", source)})
+}
+
 func TestPython(t *testing.T) {
 	const guarded = "def main():\n    print(4)\nif __name__ == '__main__':\n    main()\n"
 	modules := numbered(MaxPrograms+1, "m.py", func(n string) string { return "def f():\n    print(" + n + ")\n" })
@@ -200,6 +209,8 @@ func TestPython(t *testing.T) {
 		"UTF-16":           wants("A.PY=4", "A.PY", utf16("print(4) # 糖\r\n")),
 		"a unit test":      wants("a.py=4 test_a.py=ok", "a.py", guarded, "test_a.py", "import a\nprint('ok')"),
 		"a module":         wants("z.py=4", "z.py", "from lib.a import n\nprint(n)", "lib/a.py", "n = int('4')", "lib/__init__.py", ""),
+		"a package":        wants("w/p/__main__.py=4", "w/p/__main__.py", "from .u import n\nprint(n)", "w/p/u.py", "n = 4", "w/p/__init__.py", ""),
+		"a project":        wants("p/cli/a.py=4", "p/cli/a.py", "import p.u\nprint(p.u.n)", "p/u.py", "n = 4"),
 		"many modules":     {"a.py=4", append(modules, "a.py", guarded)},
 		"an assigned call": wants("a.py=4 b.py=5", "a.py", "_ = print(4)", "b.py", "print(5)"),
 		"scraps":           wants("z.py=4 CE: …SyntaxError…", "z.py", guarded, "a.py", "held", "b.py", "for i in"),

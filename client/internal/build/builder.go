@@ -11,13 +11,15 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/candyring/candyring/client/internal/files"
 	"github.com/candyring/candyring/client/internal/runner"
 	"github.com/candyring/candyring/client/internal/safefile"
 )
 
-// MaxPrograms is how many different programs one contestant may hand in.
-const MaxPrograms = 8
+// MaxPrograms is how many of one contestant's programs are graded.
+const MaxPrograms = 30
 
 // A Builder is safe for concurrent use. Its programs work until it is closed.
 type Builder struct {
@@ -43,6 +45,8 @@ type Options struct {
 	NoSandbox bool
 	// Secrets are paths that no compiler or program may read, wherever they are.
 	Secrets []string
+	// Legacy is the encoding of Java sources that are not UTF-8. It may be nil.
+	Legacy encoding.Encoding
 }
 
 // New returns a builder, or an error if the sandbox cannot be had. The caller must Close it.
@@ -87,8 +91,6 @@ type Program struct {
 	IsJava bool
 	// CheckSetup fails if even a right program could not run in this one's place. It may be nil.
 	CheckSetup func(ctx context.Context) error
-
-	identity string // is equal for two programs that start from the same text
 }
 
 // A Result is all that came of one contestant's files. It has a program, a Failure or an Err.
@@ -99,6 +101,8 @@ type Result struct {
 	Failure *Failure
 	// Err is why some files could not be built here, which is not the contestant's fault.
 	Err error
+	// Unbuilt names the sources that look like programs, and that did not build in any way.
+	Unbuilt []string
 	// Files are all the sources and headers, as a Program has its own.
 	Files Files
 }
@@ -126,19 +130,14 @@ func (b *Builder) Build(ctx context.Context, files Files, others []string) Resul
 			result.Err = cmp.Or(result.Err, b.checkTool(ctx, t))
 		}
 	}
-	if j.hasTooMany() {
-		var sources []string
-		for _, p := range j.programs {
-			sources = append(sources, p.Source)
-		}
-		sources = slices.Compact(sources)
-		failure := NewFailure(
-			fmt.Sprintf("more than %d different programs were handed in: %s", MaxPrograms, list(sources)),
-			fmt.Sprintf("提交了超过 %d 个不同的程序：%s", MaxPrograms, listInChinese(sources)))
-		failure.TooMany = true
-		return ResultOf(failure)
-	}
 	result.Programs = append(result.Programs, b.windowsPrograms(ctx, files, j)...)
+	result.Unbuilt = slices.DeleteFunc(j.unbuilt, func(source string) bool {
+		return slices.ContainsFunc(result.Programs, func(p Program) bool { return p.Source == source })
+	})
+	if len(result.Programs) > MaxPrograms {
+		result.Programs = result.Programs[:MaxPrograms]
+		result.Err = fmt.Errorf("the submission is past a limit of ours: more than %d programs", MaxPrograms)
+	}
 	result.Files = j.filesOf(j.files.names())
 	return result
 }

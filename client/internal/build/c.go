@@ -21,12 +21,18 @@ type dialect struct {
 	standard string
 }
 
+// newestStandard stands for the first of newStandards that the compiler has.
+const newestStandard = "newest"
+
 var (
 	cDialects = []dialect{{cTool, "c", "gnu11"}}
 	// Contests' judges use these standards. The later ones take names such as data, and drop gets.
 	cppDialects = []dialect{
 		{cppTool, "c++", "gnu++17"}, {cppTool, "c++", "gnu++14"}, {cppTool, "c++", "gnu++11"},
+		{cppTool, "c++", newestStandard},
 	}
+	// newStandards are C++26, 23 and 20, by the names that the first compilers to have them knew too.
+	newStandards = []string{"gnu++2c", "gnu++2b", "gnu++2a"}
 )
 
 // dialectsOf returns the ways to compile a source, in the order in which to try them.
@@ -103,7 +109,10 @@ func (j *job) compileNative(
 			missing = cmp.Or(missing, err)
 			continue
 		}
-		if i > 0 && d.tool == dialects[i-1].tool && hasOwnStandard(t) {
+		if d.standard == newestStandard {
+			d.standard = t.newest
+		}
+		if d.standard == "" || i > 0 && d.tool == dialects[i-1].tool && hasOwnStandard(t) {
 			continue
 		}
 		u := unit{source, d}

@@ -7,8 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/candyring/candyring/client/internal/files"
 	"github.com/candyring/candyring/client/internal/runner"
 	"github.com/candyring/candyring/internal/escape"
+	"github.com/candyring/candyring/internal/lazyregexp"
 )
 
 // How much of a compiler's message is made, and how much is kept.
@@ -25,8 +27,8 @@ type Failure struct {
 	Detail, Chinese string
 	// NoSource means that no source was handed in, or that none could be read.
 	NoSource bool
-	// TooMany means that more than MaxPrograms were.
-	TooMany bool
+	// Location is that of the first error, or nil.
+	Location *Location
 }
 
 func (f *Failure) Error() string { return f.Detail }
@@ -39,14 +41,24 @@ func NewFailure(english, chinese string) *Failure {
 
 // A fileFailure is why one file did not build.
 type fileFailure struct {
-	notes []*Failure // ours
-	lines []string   // the compiler's; escaped, and one more than maxLines at most
-	size  int        // of the file
+	notes    []*Failure // ours
+	lines    []string   // the compiler's; escaped, and one more than maxLines at most
+	size     int        // of the file
+	location *Location
 }
+
+var mainFunction = lazyregexp.New(`\bmain\s*\(`)
+
+// MentionsMain reports whether a source looks like a program, without asking a compiler.
+func MentionsMain(source []byte) bool { return mainFunction().Match(source) }
 
 // addFailure takes the saved name of a source, and the compilation that failed.
 func (j *job) addFailure(source string, c compilation) {
 	f := fileFailure{lines: linesOf(fromFirstError(c.output)), size: len(j.files[source])}
+	f.location = j.asHandedIn(parseCompileError(c.output, j.files))
+	if files.HasExtension(source, ".py") || MentionsMain(j.files[source]) {
+		j.unbuilt = append(j.unbuilt, j.handedIn[source])
+	}
 	if !utf8.Valid(j.files[source]) {
 		name := j.handedIn[source]
 		f.notes = append(f.notes, NewFailure(
@@ -95,7 +107,11 @@ func joinFailures(failures []fileFailure) *Failure {
 		english = append(english, lines...)
 		chinese = append(chinese, lines...)
 	}
-	return &Failure{Detail: strings.Join(english, "\n"), Chinese: strings.Join(chinese, "\n")}
+	return &Failure{
+		Detail:   strings.Join(english, "\n"),
+		Chinese:  strings.Join(chinese, "\n"),
+		Location: failures[0].location,
+	}
 }
 
 // fromFirstError drops the start of a long chain of includes or templates, which would crowd out the error.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -49,7 +50,11 @@ var sanitizerOptions = []string{
 // bySanitizers builds a program in C or C++ again, with warnings and sanitizers.
 func (j *job) bySanitizers(linker *tool, units []unit) Inspector {
 	return func(ctx context.Context, input string, isCrash bool) Inspection {
-		program, messages := j.sanitize(ctx, linker, units)
+		// The sanitizer does not guard common symbols, but old C that defines a global twice needs them.
+		program, messages := j.sanitize(ctx, linker, units, "-fno-common")
+		if program == "" && len(units) > 1 {
+			program, messages = j.sanitize(ctx, linker, units, "-fcommon")
+		}
 		var found Inspection
 		for _, warning := range parseWarnings(messages, j.files) {
 			found.Warnings = append(found.Warnings, *j.asHandedIn(&warning))
@@ -75,12 +80,14 @@ func (j *job) bySanitizers(linker *tool, units []unit) Inspector {
 }
 
 // sanitize returns the program, or "" if it could not be built, and the compiler's messages.
-func (j *job) sanitize(ctx context.Context, linker *tool, units []unit) (program, messages string) {
+func (j *job) sanitize(
+	ctx context.Context, linker *tool, units []unit, commonFlag string,
+) (program, messages string) {
 	var objects []string
 	for i, u := range units {
 		t := j.states[u.tool].toolchain
 		objects = append(objects, path.Join(output, fmt.Sprint("sanitized", i, ".o")))
-		flags := slices.Concat(u.flags(t), warningFlags(t), sanitizerFlags)
+		flags := slices.Concat(u.flags(t), warningFlags(t), sanitizerFlags, []string{commonFlag})
 		c, err := j.compile(ctx, t, slices.Concat(flags, j.inputFlags(u), []string{"-c", "-o", objects[i]})...)
 		messages += c.output
 		if err != nil || c.failed {
@@ -89,6 +96,10 @@ func (j *job) sanitize(ctx context.Context, linker *tool, units []unit) (program
 	}
 	program = executable("-sanitized")
 	args := slices.Concat(sanitizerFlags, objects, []string{"-lm", "-o", program})
+	if runtime.GOOS == "linux" {
+		// Before gcc 13.2.1, the sanitizer otherwise fails at random under Ubuntu's kernels.
+		args = append(args, "-no-pie")
+	}
 	if c, err := j.compile(ctx, j.states[linker].toolchain, args...); err != nil || c.failed {
 		return "", messages
 	}

@@ -17,6 +17,8 @@ func TestTheLineAtWhichAProgramFails(t *testing.T) {
 		{"my a.c.txt:3 undefined", Files{"my a.c.txt": []byte("#include <stdio.h>\nint main() { int n, a[3]; scanf(\"%d\", &n); printf(\"Enter:\"); fflush(stdout);\nreturn a[n]; }")}},
 		{"a.c:2 undefined, warned at 2", Files{"a.c": []byte("#include <stdio.h>\nint n; int main() { scanf(\"%d\", n); }")}},
 		{"src/f.cpp:3 undefined", Files{"a.cpp": []byte("int f();\nint main() { return f(); }"), "src/f.cpp": []byte("#include <vector>\nint f() { std::vector<int> v;\nv[0] = 1;\nreturn 0; }")}},
+		{"a.c:3 undefined", Files{"a.c": []byte("int a[2];\nint main() { volatile int n = 2; int *p = a;\np[n] = 1; }")}},
+		{"p/a.py:2", Files{"p/a.py": []byte("from . import u\nprint(1 / u.n)"), "p/u.py": []byte("n = 0")}},
 		{"a.c:2", Files{"a.c": []byte("#include <stdlib.h>\nint main() { abort(); }")}},
 		{"none, warned at 1", Files{"a.c": []byte("int main() { int total; malloc(9); return total; }")}},
 		{"util.py:2", Files{"a.py": []byte("import util\ntry: 1/0\nexcept Exception: util.f()"), "util.py": []byte("def f():\n  import json; json.loads('x')")}},
@@ -36,6 +38,26 @@ func TestTheLineAtWhichAProgramFails(t *testing.T) {
 		}
 		if got != test.want {
 			t.Errorf("got %s, want %s: %+v", got, test.want, found)
+		}
+	}
+}
+
+func TestADoubleFreeIsCalledOne(t *testing.T) {
+	const report = "==7==ERROR: AddressSanitizer: attempting double-free on 0x602 in thread T0:\n    #1 0x4 in main a.c:1\n"
+	if l, _ := parseSanitizer(report, Files{"a.c": nil}, true); l.Message != "double-free" {
+		t.Errorf("got %+v", l)
+	}
+}
+
+func TestTheLineOfACompileError(t *testing.T) {
+	b := newBuilder(t, "gcc", "javac", "python3")
+	for name, source := range map[string]string{
+		"my a.c.txt": "int main() {\nreturn absent; }", "A.java": "class A { void main() {\nint n } }",
+		"p/a.py": "n = 1\nprint n", "p/b.py": "n = 1\n  print(n)",
+	} {
+		result := b.Build(t.Context(), Files{name: []byte(source)}, nil)
+		if l := result.Failure.Location; l == nil || l.File != name || l.Line != 2 || len(result.Unbuilt) != 1 {
+			t.Errorf("%s: got %+v, and %q did not build", name, l, result.Unbuilt)
 		}
 	}
 }
@@ -97,7 +119,7 @@ func FuzzWhatToolsSay(f *testing.F) {
 		files.Fingerprint("a.c")
 		parseWarnings(text, files)
 		sanitized, _ := parseSanitizer(text, files, true)
-		for _, l := range []*Location{sanitized, parsePython(text, files), parseJava(text, files, []string{"a.c"})} {
+		for _, l := range []*Location{sanitized, parsePython(text, files), parseJava(text, files, []string{"a.c"}), parseCompileError(text, files)} {
 			if l != nil && (!files.has(l.File) || l.Line < 1 || strings.ContainsAny(l.Message, "\n\x1b")) {
 				t.Errorf("got %+v", l)
 			}

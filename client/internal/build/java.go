@@ -73,7 +73,7 @@ func (j *job) buildJava(ctx context.Context, sources []string) error {
 			folder, class, _ := strings.Cut(part, " ")
 			classPath := filepath.Join(j.sandbox.PathOf(j.dir), output, folder)
 			return entryPoint{
-				tool: javaTool, part: class, args: javaArgs(t, classPath, class, j.options.Limits),
+				tool: javaTool, args: javaArgs(t, classPath, class, j.options.Limits),
 				inspector: j.byTraceback(func(output string) *Location { return parseJava(output, j.files, classes) }),
 			}
 		})

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/candyring/candyring/client/internal/files"
 	"github.com/candyring/candyring/client/internal/runner"
@@ -36,8 +37,9 @@ type job struct {
 
 	programs []Program
 	failures []fileFailure
-	err      error   // the first of the machine's
-	tools    []*tool // that were used
+	unbuilt  []string // as in Result
+	err      error    // the first of the machine's
+	tools    []*tool  // that were used
 	spent    time.Duration
 }
 
@@ -76,6 +78,10 @@ func (j *job) save(files Files) (err error) {
 	defer root.Close()
 	for _, original := range files.names() {
 		text, _ := judgefile.AppendText(nil, files[original])
+		// Compilers of C pass over such bytes, and Python has its own way to name an encoding.
+		if j.options.Legacy != nil && !utf8.Valid(text) && isJava(original) {
+			text, _ = j.options.Legacy.NewDecoder().Bytes(text)
+		}
 		name := j.files.Add(savedName(original), text)
 		j.handedIn[name] = original
 		if j.asOnWindows {
@@ -98,6 +104,8 @@ func (j *job) save(files Files) (err error) {
 	}
 	return safefile.ExplainTemp(root.Mkdir(output, 0o777))
 }
+
+func isJava(name string) bool { return files.HasExtension(WithoutTxt(name), ".java") }
 
 func savedName(name string) string {
 	name = WithoutTxt(name)
@@ -157,7 +165,6 @@ func (j *job) compile(ctx context.Context, t toolchain, args ...string) (compila
 type entryPoint struct {
 	tool     *tool
 	source   string   // the saved file at which it starts
-	part     string   // tells it from other programs in that file
 	uses     []string // the saved sources that it may run
 	args     []string
 	standard string // of C or C++
@@ -175,7 +182,6 @@ func (j *job) addProgram(e entryPoint) {
 		Files:        j.filesOf(e.uses),
 		Toolchain:    strings.TrimSpace(j.states[e.tool].toolchain.version + " " + e.standard),
 		NeedsWindows: j.asOnWindows,
-		identity:     e.part + "\x00" + string(j.files[e.source]),
 	}
 	p.Inspect = e.inspector(p.Command)
 	if names := j.namedFiles(e.uses); len(names) > 0 {
@@ -193,13 +199,4 @@ func (j *job) filesOf(sources []string) Files {
 		}
 	}
 	return used
-}
-
-// hasTooMany counts the versions of one file that differ only in their helpers as one program, up to a point.
-func (j *job) hasTooMany() bool {
-	different := map[string]bool{}
-	for _, p := range j.programs {
-		different[p.identity] = true
-	}
-	return len(different) > MaxPrograms || len(j.programs) > 2*MaxPrograms
 }

@@ -46,6 +46,7 @@ type toolchain struct {
 	needs   runner.Tools
 	version string // with its name
 	isClang bool
+	newest  string // of newStandards, for C++; it may be empty
 	nm      string // lists the symbols of a compiler's objects
 	// classes holds the Java driver, once it is compiled.
 	classes Files
@@ -65,7 +66,7 @@ var (
 		smallestName: "main.c", smallest: "#include <stdio.h>\nint main(void) { return 0; }",
 	}
 	cppTool = &tool{
-		name: "C++", find: findCompiler("CXX", "g++", "c++", "clang++"),
+		name: "C++", find: findCpp,
 		smallestName: "main.cpp", smallest: "#include <iostream>\nint main() {}",
 	}
 	javaTool = &tool{

@@ -35,7 +35,7 @@ func (j *job) buildFromObjects(ctx context.Context, sources []string) error {
 	objects, compileErr := j.compileObjects(ctx, sources)
 	hasMain := false
 	for _, o := range objects {
-		if !o.hasMain() || o.isHelperOnly || j.copies[o.source] || j.hasTooMany() {
+		if !o.hasMain() || o.isHelperOnly || j.copies[o.source] || len(j.programs) > MaxPrograms {
 			continue
 		}
 		hasMain = true

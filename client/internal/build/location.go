@@ -32,6 +32,34 @@ func locate(files Files, file, line, message string) *Location {
 	}
 }
 
+var (
+	compileError = lazyregexp.New(`(?m)^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)`)
+	// Python names a syntax error after its place, and a wrong indentation before it.
+	pythonSyntaxError = lazyregexp.New(`(?m)^(?:Sorry: )?(\w+Error: .*?)(?: \((.+), line (\d+)\))?$`)
+)
+
+// parseCompileError finds the first error that is in one of the contestant's files.
+func parseCompileError(output string, files Files) *Location {
+	for _, match := range compileError().FindAllStringSubmatch(output, -1) {
+		if l := locate(files, match[1], match[2], match[3]); l != nil {
+			return l
+		}
+	}
+	match := pythonSyntaxError().FindStringSubmatch(output)
+	if match == nil {
+		return nil
+	}
+	if frame := pythonFrame().FindStringSubmatch(output); frame != nil {
+		return locate(files, frame[1], frame[2], match[1])
+	}
+	for _, name := range files.names() {
+		if path.Base(name) == match[2] {
+			return locate(files, name, match[3], match[1])
+		}
+	}
+	return nil
+}
+
 var pythonFrame = lazyregexp.New(`(?m)^  File "(.+)", line (\d+)`)
 
 // parsePython finds the innermost frame that is the contestant's, in the last traceback.
@@ -70,7 +98,7 @@ func parseJava(output string, files Files, sources []string) *Location {
 }
 
 var (
-	sanitizerError = lazyregexp.New(`: runtime error: (.*)|ERROR: AddressSanitizer: ([\w-]+)`)
+	sanitizerError = lazyregexp.New(`: runtime error: (.*)|ERROR: AddressSanitizer: (?:attempting )?([\w-]+)`)
 	// This is the place before a runtime error, or at the end of a frame.
 	sanitizerPlace = lazyregexp.New(`(?m)^(.{0,1000}?):(\d+)(?::\d+)?(?:: runtime error: |\r?$)`)
 )
@@ -87,6 +115,9 @@ func parseSanitizer(output string, files Files, isCrash bool) (_ *Location, isUn
 		return nil, false // The sanitizer itself needs more room.
 	case kind == "ABRT" || kind == "requested":
 		message = "abort"
+	case kind == "free":
+		message = "bad-free"
+		isUndefined = true
 	default:
 		isUndefined = true
 	}

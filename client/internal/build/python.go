@@ -16,11 +16,24 @@ func (j *job) buildPython(ctx context.Context, sources []string) error {
 		return err
 	}
 	args := []string{"-I", "-X", "utf8", "-W", "ignore", "-c", pythonDriver}
-	return j.drive(ctx, t, args, sources, func(source, _ string) entryPoint {
-		bytecode := filepath.Join(j.sandbox.PathOf(j.dir), source+"c")
+	return j.drive(ctx, t, args, sources, func(source, levels string) entryPoint {
+		file := filepath.Join(j.sandbox.PathOf(j.dir), source)
+		start := []string{file + "c"}
+		if levels != "" {
+			start = []string{"-c", runAsModule, file, levels}
+		}
 		return entryPoint{
-			tool: pythonTool, args: []string{t.command[0], "-E", "-s", "-B", bytecode},
+			tool: pythonTool, args: append([]string{t.command[0], "-E", "-s", "-B"}, start...),
 			inspector: j.byTraceback(func(output string) *Location { return parsePython(output, j.files) }),
 		}
 	})
 }
+
+// runAsModule starts a file as python3 -m would, from some levels above its folder.
+const runAsModule = `import os, runpy, sys
+parts = sys.argv[1][:-len(".py")].split(os.sep)
+top = -1 - int(sys.argv[2])
+sys.path[:1] = [os.sep.join(parts[:top]) or os.sep]
+del sys.argv[1:]
+runpy.run_module(".".join(parts[top:]), run_name="__main__", alter_sys=True)
+`

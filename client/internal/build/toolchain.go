@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/candyring/candyring/client/internal/runner"
@@ -94,6 +95,17 @@ func findCompiler(variable string, commands ...string) func(context.Context, *Bu
 		t.nm = cmp.Or(strings.TrimSpace(nm), "nm")
 		return t, nil
 	}
+}
+
+func findCpp(ctx context.Context, b *Builder) (toolchain, error) {
+	t, err := findCompiler("CXX", "g++", "c++", "clang++")(ctx, b)
+	for i := 0; err == nil && t.newest == "" && i < len(newStandards); i++ {
+		args := slices.Concat(t.command[1:], []string{"-std=" + newStandards[i], "-E", "-x", "c++", "-"})
+		if _, _, unknown := b.ask(ctx, t.command[:1], args...); unknown == nil {
+			t.newest = newStandards[i]
+		}
+	}
+	return t, err
 }
 
 // commandIn returns the words of a variable. A value that names a program is one word, whatever is in it.

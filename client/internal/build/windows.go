@@ -56,10 +56,9 @@ func (b *Builder) windowsPrograms(ctx context.Context, handedIn Files, plain *jo
 		return files.HasExtension(WithoutTxt(name), ".java", ".py")
 	})
 	programs := b.run(ctx, sources, true).programs
-	programs = slices.DeleteFunc(programs, func(p Program) bool {
+	return slices.DeleteFunc(programs, func(p Program) bool {
 		return slices.ContainsFunc(plain.programs, func(built Program) bool { return built.Source == p.Source })
 	})
-	return programs[:min(len(programs), MaxPrograms)]
 }
 
 // withIntMain keeps every line where it was.

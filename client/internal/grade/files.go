@@ -50,17 +50,49 @@ func (g *Grader) Submitted(ctx context.Context, all []*testset.Outputs) (*Gradeb
 func (g *Grader) ClassOutputs(ctx context.Context, class []*roster.Submission) (*Gradebook, error) {
 	matcher := testset.NewMatcher(g.Tests)
 	return g.gradeEach(ctx, len(class), func(i int, key *judge.AnswerKey) (*Contestant, error) {
-		tree, closeAll, unread := class[i].Unpack(ctx)
-		defer closeAll()
-		saved := &savedOutputs{Grader: g, files: matcher.Match(tree), whyMissing: noOutput}
-		if failure, isContestants := errors.AsType[*build.Failure](unread); isContestants {
-			saved.whyMissing = failure.Detail
-		} else {
-			saved.unread = unread
+		var best *Contestant
+		for _, s := range append([]*roster.Submission{class[i]}, class[i].Others...) {
+			results, err := g.gradeOutputs(ctx, s, matcher, key)
+			if err != nil {
+				return nil, err
+			}
+			c := &Contestant{Name: class[i].Name, ID: class[i].ID, Submission: class[i], Results: results}
+			if best == nil || c.isBetterThan(best) {
+				best = c
+			}
 		}
-		results, err := saved.gradeBy(ctx, key)
-		return &Contestant{Name: class[i].Name, ID: class[i].ID, Submission: class[i], Results: results}, err
+		return best, nil
 	})
+}
+
+// isBetterThan compares two sets of outputs.
+// One that we could not judge may be the best, unless the other is perfect.
+func (c *Contestant) isBetterThan(other *Contestant) bool {
+	rank := func(c *Contestant) int {
+		if !c.IsJudged() {
+			return 2*c.Valid() - 1
+		}
+		hasOutputs := c.Count(check.Missing) < c.Valid()
+		if !hasOutputs {
+			return -1
+		}
+		return 2 * c.Count(check.Accepted)
+	}
+	return rank(c) > rank(other)
+}
+
+func (g *Grader) gradeOutputs(
+	ctx context.Context, s *roster.Submission, matcher *testset.Matcher, key *judge.AnswerKey,
+) ([]Result, error) {
+	tree, closeAll, unread := s.Unpack(ctx)
+	defer closeAll()
+	saved := &savedOutputs{Grader: g, files: matcher.Match(tree), whyMissing: noOutput}
+	if failure, isContestants := errors.AsType[*build.Failure](unread); isContestants {
+		saved.whyMissing = failure.Detail
+	} else {
+		saved.unread = unread
+	}
+	return saved.gradeBy(ctx, key)
 }
 
 // gradeEach reads the tests once, and then has each contestant judged.

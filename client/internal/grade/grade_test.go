@@ -23,7 +23,9 @@ import (
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/fixture"
+	"github.com/candyring/candyring/internal/generate"
 	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/mistake"
 )
 
 // newGrader writes some files in a new current folder, and takes the tests in its folder t.
@@ -322,5 +324,51 @@ func TestStressShrinksTheFirstFailure(t *testing.T) {
 	}
 	if e := search("echo 9").Failure.Example; e.Input != "3\n2 2 2\n" || e.Expected != "0\n" || e.Result.Output.Start != "9" {
 		t.Errorf("got %+v", e)
+	}
+}
+
+func TestStressTriesFilesOfSeveralCases(t *testing.T) {
+	on := runner.New(1)
+	defer on.Close()
+	dialect := judgefile.Lookup("counted").Dialect()
+	suite := generate.Suite(dialect, 0)
+	// It knows the answers to the suite's cases, and gives only the first of a file.
+	text := "read t; read n; read counts; case $counts in"
+	for _, circle := range suite[:4] {
+		text += fmt.Sprintf(" '%s') printf '%s';;", strings.Trim(fmt.Sprint(circle), "[]"), TrialOf(dialect.Format, circle).Answers)
+	}
+	f := fixture.Must((&Search{
+		Judge:   &Judge{Program: script(text + " esac").Programs[0], Runner: on, Limits: limits},
+		Dialect: dialect, Cases: 4, Console: console.New(io.Discard, false),
+	}).Run(t.Context()))(t).Failure
+	if f == nil || len(f.Example.Circles) != 2 || !strings.HasPrefix(f.Example.Input, "2\n") || !slices.Equal(f.Case(), f.Example.Circles[1]) {
+		t.Errorf("got %+v", f)
+	}
+}
+
+func TestAProgramForOneCaseIsRunOnceForEach(t *testing.T) {
+	g := newGrader(t, map[string]string{"t/1.in": "3 2 2 4\n\n3 2 2 2\n4 2 4 2 4\n", "t/2.in": strings.Repeat("3 2 2 4\n", maxOneByOne+1)})
+	const reads = "read n; read counts; "
+	all := runAll(t, g, limits, 2,
+		script(reads+`[ "$counts" = "2 2 2" ] && echo 0 || echo 4`), script(reads+"echo 4"), script(reads+"echo 9"))
+	const tooMany = "NOT_RUN the program answers one case a run, and a test may then have at most 1000; this one has 1001, so split it"
+	wantResults(t, all[0], "AC", tooMany)
+	wantResults(t, all[1], `WA case 2 (input line 3): expected "0", got "4"; 1 of 2 cases wrong, and the later ones were not run`, tooMany)
+	wantResults(t, all[2], `WA case 1 (input line 1): expected "4", got "9"`, `WA case 1 (input line 1): expected "4", got "9"`)
+	if _, hasMark := new(Marking).Points(all[0]); hasMark {
+		t.Error("a program that was not run on every test has a mark")
+	}
+}
+
+func TestAnExceptionAfterTheAnswerIsNoMissingReturn(t *testing.T) {
+	g := newGrader(t, map[string]string{"t/1.in": "3 2 2 4"})
+	const solves = `awk 'NR == 2 { for (;;) { differ = 0; for (i = 2; i <= NF; i++) differ += $i != $1; if (!differ) break
+		first = $1; for (i = 1; i <= NF; i++) { $i = $i / 2 + (i < NF ? $(i + 1) : first) / 2; given += $i % 2; $i += $i % 2 } }
+		print given + 0 }'; `
+	all := runAll(t, g, limits, 2, script(solves+"echo EOFError: no line >&2; exit 1"), script(solves+"exit 1"))
+	for i, want := range []*mistake.Mistake{mistake.LateException, mistake.NonZeroExit} {
+		if !slices.Contains(all[i].Cause.Mistakes, want) {
+			t.Errorf("%s: got %+v", all[i].Name, all[i].Cause.Advice("en"))
+		}
 	}
 }

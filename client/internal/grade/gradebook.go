@@ -36,9 +36,10 @@ type Contestant struct {
 	ID   string // from a class's download; usually empty
 	// Submission is nil unless the contestant is from a download.
 	Submission *roster.Submission
-	// Source is the file at which the graded program starts, and Programs is how many were handed in.
-	Source   string
-	Programs int
+	// Source is the file at which the graded program starts, and Programs is how many were built.
+	Source          string
+	Programs        int
+	UnbuiltPrograms int
 	// Files holds that program's sources, or else those that did not build. Toolchain says what built it.
 	Files     build.Files
 	Toolchain string
@@ -87,6 +88,8 @@ type Result struct {
 	Usage *runner.Usage // nil if no program was run
 	// Outcome is the zero value if no program was run.
 	Outcome runner.Outcome
+	// Cases is 0, or else how many of the test's cases were run one by one, up to the first that failed.
+	Cases   int
 	Skipped bool // because of FailFast
 	// Erratic means that the program was run twice, and that the runs differed. Detail says how.
 	Erratic bool

@@ -1,6 +1,7 @@
 package grade
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/candyring/candyring/internal/diagnose"
 	"github.com/candyring/candyring/internal/judge"
 	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/lazyregexp"
 	"github.com/candyring/candyring/internal/mistake"
 )
 
@@ -97,6 +99,18 @@ func (d *Diagnosis) inspect(ctx context.Context, inspector build.Inspector) {
 	}
 }
 
+// An uncaught exception ends Java and Python with a status, as a return from main does.
+var exceptionName = lazyregexp.New(`\w(Error|Exception)\b`)
+
+// blameException replaces the advice on an exit status, if that was an exception's.
+func (d *Diagnosis) blameException(results ...Result) {
+	i := slices.Index(d.Cause.Mistakes, mistake.NonZeroExit)
+	threw := func(r Result) bool { return r.BadExit && exceptionName().MatchString(r.Outcome.ErrorLine) }
+	if i >= 0 && slices.ContainsFunc(results, threw) {
+		d.Cause.Mistakes[i] = mistake.LateException
+	}
+}
+
 // ignoresInput reports whether a program printed the same on every test, as one that uses files must.
 func ignoresInput(evidence []diagnose.Evidence) bool {
 	return !slices.ContainsFunc(evidence, func(e diagnose.Evidence) bool {
@@ -117,6 +131,11 @@ func (g *Grader) investigate(
 		working.Go(func() error {
 			defer g.Console.Advance(1)
 			evidence := reading.Evidence(func(test int) check.Result { return c.Results[test].Result })
+			for i, e := range evidence {
+				if cases := c.Results[e.Test].Cases; cases > 0 && e.Circles != nil {
+					evidence[i].Circles = e.Circles[:cases]
+				}
+			}
 			c.reviewOutputs(evidence, reading.Digests)
 			if !c.IsJudged() || ctx.Err() != nil {
 				return nil
@@ -124,6 +143,8 @@ func (g *Grader) investigate(
 			d := g.diagnose(ctx, evidence, probesOf(i))
 			if ctx.Err() == nil { // Otherwise some of the runs were cut short.
 				d.Cause.Mistakes = append(d.Cause.Mistakes, c.Cause.Mistakes...) // The build may have shown one.
+				d.Location = cmp.Or(d.Location, c.Location)
+				d.blameException(c.Results...)
 				c.Diagnosis = d
 			}
 			return nil

@@ -111,7 +111,7 @@ func (g *Grader) runTest(ctx context.Context, turn *runner.Turn, a *attempt, tes
 	case int64(test) > a.failedTest.Load():
 		r = skippedResult()
 	default:
-		r = a.judge.runIn(ctx, turn, tests.trial(test))
+		r = a.judge.runTest(ctx, turn, tests.format, tests.trial(test))
 		r.Output.Cut(maxKeptOutput)
 		if g.FailFast && r.Verdict.Failed() {
 			a.failedTest.Store(int64(test))
@@ -182,6 +182,10 @@ func (g *Grader) settle(
 	if isRightOnWindows && best.IsJudged() || judge != nil && judge.Program.NeedsWindows {
 		best.Cause.Mistakes = []*mistake.Mistake{mistake.WindowsOnly}
 	}
+	if best.Unbuilt != nil && best.Source == "" {
+		best.Location = best.Unbuilt.Location
+	}
+	best.UnbuiltPrograms = len(e.Unbuilt)
 	best.Name = e.Name
 	best.ID = e.ID
 	best.Submission = e.Submission

@@ -21,12 +21,14 @@ const (
 	ConstantOutput  Reason = "constant-output"
 	SameCode        Reason = "same-code"
 	NotOnRoster     Reason = "not-on-roster"
+	AlreadyMarked   Reason = "already-marked"
 	NothingHandedIn Reason = "nothing-handed-in"
 )
 
 // Reasons lists them in the order of reports.
 var Reasons = []Reason{
-	NoSource, SeveralPrograms, NotJudged, Late, ConstantOutput, SameCode, NotOnRoster, NothingHandedIn,
+	NoSource, SeveralPrograms, NotJudged, Late, ConstantOutput, SameCode,
+	NotOnRoster, AlreadyMarked, NothingHandedIn,
 }
 
 // AddReason adds a reason, if it holds.
@@ -55,7 +57,7 @@ func (b *Gradebook) review() {
 	for _, c := range b.Contestants {
 		hasNoOutput := c.Submission != nil && c.Valid() > 0 && c.Count(check.Missing) == c.Valid()
 		c.AddReason(NoSource, c.Unbuilt != nil && c.Unbuilt.NoSource || hasNoOutput)
-		c.AddReason(SeveralPrograms, c.Programs > 1 || c.Unbuilt != nil && c.Unbuilt.TooMany)
+		c.AddReason(SeveralPrograms, c.Programs+c.UnbuiltPrograms > 1)
 		c.AddReason(NotJudged, !c.IsJudged())
 		c.AddReason(Late, c.Submission != nil && c.Submission.IsLate)
 		if code := c.Files.Fingerprint(c.MainFile()); code != "" {

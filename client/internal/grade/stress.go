@@ -20,6 +20,8 @@ const (
 	shrinkTime = time.Minute
 	// maxRemembered bounds the memory of a long search. It counts the results that are kept.
 	maxRemembered = 20_000
+	// maxChildrenTogether keeps a file of several cases from being too slow for a program that is right.
+	maxChildrenTogether = 30
 )
 
 // A Search tests one program.
@@ -56,9 +58,19 @@ func (s *Search) Run(ctx context.Context) (Outcome, error) {
 	s.suite = generate.Suite(s.Dialect, s.Seed)
 	s.results = map[string]Result{}
 	passed := 0
+	var recent [][]uint16 // the cases for the next file of several
 	for circle := range s.candidates() {
+		if len(recent) == s.Dialect.Format.CasesPerTest || passed == s.Cases {
+			if failure, err := s.tryTogether(ctx, recent); failure != nil || err != nil {
+				return Outcome{Passed: passed, Failure: failure}, err
+			}
+			recent = nil
+		}
 		if passed == s.Cases {
 			break
+		}
+		if len(circle) <= maxChildrenTogether {
+			recent = append(recent, circle)
 		}
 		result, err := s.try(ctx, circle)
 		if err != nil {
@@ -126,6 +138,46 @@ func (s *Search) input(circle []uint16) string {
 	return string(s.Dialect.Format.AppendFile(nil, circle))
 }
 
+// tryTogether runs the program on a file of cases that it passes one by one. If it
+// fails, it must keep something from one case to the next, or answer only some.
+func (s *Search) tryTogether(ctx context.Context, circles [][]uint16) (*Failure, error) {
+	var failure *Failure
+	format := s.Dialect.Format
+	fails := func(circles [][]uint16) bool {
+		if len(circles) < 2 {
+			return false
+		}
+		trial := TrialOf(format, circles...)
+		result := s.Judge.Run(ctx, trial)
+		if result.Verdict == check.Accepted || result.Verdict == check.NotRun {
+			return false
+		}
+		input := string(format.AppendFile(nil, circles...))
+		failure = &Failure{Result: result}
+		failure.Example = &Example{
+			Circles: circles, Input: input, Expected: string(trial.Answers), Result: result.Result,
+		}
+		return true
+	}
+	if !fails(circles) {
+		return nil, ctx.Err()
+	}
+	for i := range slices.Backward(circles) {
+		fails(slices.Delete(slices.Clone(failure.Example.Circles), i, i+1))
+	}
+	failure.inspect(ctx, s.Judge.Program.Inspect)
+	return failure, ctx.Err()
+}
+
+// Case returns the first case that the program fails.
+func (f *Failure) Case() []uint16 {
+	circles := f.Example.Circles
+	if f.Result.WrongCase == 0 {
+		return circles[len(circles)-1]
+	}
+	return circles[f.Result.WrongCase-1]
+}
+
 // examine shrinks a circle that the program fails, and looks for the cause.
 func (s *Search) examine(ctx context.Context, circle []uint16) (*Failure, error) {
 	stop := s.Console.StartProgress("shrinking", console.UnknownTotal, console.Items)
@@ -141,6 +193,7 @@ func (s *Search) examine(ctx context.Context, circle []uint16) (*Failure, error)
 	probes := s.Judge.Probes(ctx, s.Dialect.Format)
 	f.Cause = FindCause(ctx, s.Dialect, s.evidence, probes)
 	f.inspect(ctx, probes.Inspect)
+	f.blameException(f.Result)
 	return f, ctx.Err()
 }
 

@@ -23,6 +23,8 @@ type Trial struct {
 	Answers   []byte // one line for each case
 	// LineOf returns the line on which a case starts in the test's own file. Cases count from 0.
 	LineOf func(index int) int
+
+	earlier []byte // the first of the Answers, which earlier runs have given
 }
 
 // oneALine returns the trial with each number on a line of its own.
@@ -33,16 +35,26 @@ func (t Trial) oneALine() Trial {
 	return t
 }
 
-// TrialOf returns a trial of one case.
-func TrialOf(format *judgefile.Format, circle []uint16) Trial {
-	input := format.AppendFile(nil, circle)
-	solution := new(kernel.Solver).SolveOne(candy.AppendToppedUp(nil, circle), false)
+// TrialOf returns a trial of some cases.
+func TrialOf(format *judgefile.Format, circles ...[]uint16) Trial {
+	input := format.AppendFile(nil, circles...)
+	var answers []byte
+	for _, circle := range circles {
+		solution := new(kernel.Solver).SolveOne(candy.AppendToppedUp(nil, circle), false)
+		answers = format.AppendAnswer(answers, solution)
+	}
 	return Trial{
 		Input:     func() io.Reader { return bytes.NewReader(input) },
 		InputSize: int64(len(input)),
-		Cases:     1,
-		Answers:   format.AppendAnswer(nil, solution),
-		LineOf:    func(int) int { return 1 },
+		Cases:     len(circles),
+		Answers:   answers,
+		LineOf: func(index int) int {
+			before := format.AppendStart(nil, len(circles))
+			for _, circle := range circles[:index] {
+				before = format.AppendCase(before, circle)
+			}
+			return 1 + bytes.Count(before, []byte("\n"))
+		},
 	}
 }
 
@@ -61,7 +73,7 @@ func (j *Judge) runOnce(
 	}
 	var end runner.Tail
 	run.Output = func(output io.Reader) {
-		comparison := check.Compare(io.TeeReader(output, &end))
+		comparison := check.Compare(io.MultiReader(bytes.NewReader(t.earlier), io.TeeReader(output, &end)))
 		comparison.Expect(t.Answers, t.LineOf)
 		r.Result, _ = comparison.Finish() // If reading fails, so does the run.
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/candyring/candyring/client/internal/grade"
 	"github.com/candyring/candyring/internal/check"
+	"github.com/candyring/candyring/internal/escape"
 )
 
 // gridWidth is how many tests fit across a printed page.
@@ -95,7 +96,25 @@ func (s *site) reviewRows() (rows []causeRow) {
 			row.People = append(row.People, s.people[c])
 		}
 	}
-	return rows
+	partial := causeRow{Explanation: s.words.PartialName}
+	zero := causeRow{Explanation: s.words.ZeroForMoodle}
+	for _, c := range s.book.Contestants {
+		if c.Submission != nil && c.Submission.IsPartial && len(c.Submission.Owners) > 0 {
+			p := s.people[c]
+			p.Label += " → " + escape.Text(c.Submission.Owners[0].Name)
+			partial.People = append(partial.People, p)
+		}
+		isWritten := !slices.Contains(c.Review, grade.NotOnRoster) &&
+			!slices.Contains(c.Review, grade.AlreadyMarked)
+		if s.isForMoodle && isWritten && pointsOf(s.book, c) == "0" {
+			zero.People = append(zero.People, s.people[c])
+		}
+	}
+	return withPeople(append(rows, partial, zero))
+}
+
+func withPeople(rows []causeRow) []causeRow {
+	return slices.DeleteFunc(rows, func(row causeRow) bool { return row.People == nil })
 }
 
 func hasFullMarks(c *grade.Contestant) bool {
@@ -132,7 +151,8 @@ func (s *site) bands() []band {
 	return bands
 }
 
-// causeRows ends with those who have no program, and those whose cause is not known.
+// causeRows ends with those who crash at a known line,
+// those who have no program, and those whose cause is not known.
 func (s *site) causeRows() (rows []causeRow) {
 	for _, t := range tallies(s.book) {
 		row := causeRow{Name: t.mistake.Name, Explanation: t.mistake.In(s.language).Explanation}
@@ -142,6 +162,7 @@ func (s *site) causeRows() (rows []causeRow) {
 		rows = append(rows, row)
 	}
 	unbuilt := causeRow{Explanation: s.words.DidNotCompile}
+	crashed := causeRow{Explanation: s.words.CrashesAtALine}
 	unknown := causeRow{Explanation: s.words.NoCause}
 	for _, c := range s.book.Contestants {
 		switch {
@@ -149,12 +170,15 @@ func (s *site) causeRows() (rows []causeRow) {
 		case len(c.Cause.Mistakes) > 0:
 		case slices.ContainsFunc(c.Results, isCompileError):
 			unbuilt.People = append(unbuilt.People, s.people[c])
+		case c.Location != nil:
+			p := s.people[c]
+			p.Label += fmt.Sprintf(" (%s:%d)", escape.Text(c.Location.File), c.Location.Line)
+			crashed.People = append(crashed.People, p)
 		case hasFailedATest(c):
 			unknown.People = append(unknown.People, s.people[c])
 		}
 	}
-	rows = append(rows, unbuilt, unknown)
-	return slices.DeleteFunc(rows, func(row causeRow) bool { return row.People == nil })
+	return withPeople(append(rows, crashed, unbuilt, unknown))
 }
 
 func hasFailedATest(c *grade.Contestant) bool {

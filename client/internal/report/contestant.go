@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -19,16 +20,16 @@ import (
 // A contestantView has nothing of any other contestant, so the page can be handed out.
 type contestantView struct {
 	person
-	Passed, IsUnexplained bool
-	Notes                 []string
-	Compiler, Unbuilt     string
-	Location              *excerpt
-	Problem               string // of the example, unless that is a wrong answer
-	Example               *exampleView
-	Warnings              []*excerpt
-	Rows                  []resultRow
-	Listings              []listing
-	Facts                 []string // of how it was judged
+	Passed, IsUnexplained, HasNoSource bool
+	Notes                              []string
+	Compiler, Unbuilt                  string
+	Location, CompileError             *excerpt
+	Problem                            string // of the example, unless that is a wrong answer
+	Example                            *exampleView
+	Warnings                           []*excerpt
+	Rows                               []resultRow
+	Listings                           []listing
+	Facts                              []string // of how it was judged
 }
 
 type exampleView struct {
@@ -56,15 +57,20 @@ func (s *site) contestantPage(c *grade.Contestant) ([]byte, error) {
 		Facts:  s.factsOf(c),
 	}
 	view.Listings = s.listingsOf(c)
+	view.HasNoSource = slices.Contains(c.Review, grade.NoSource)
+	var place *excerpt
+	if c.Location != nil {
+		place = s.excerptAt(c, *c.Location)
+		place.Hints = s.hintsFor(c, c.Location.Message)
+	}
 	if slices.ContainsFunc(c.Results, isCompileError) {
 		view.Compiler = s.words.failure(c.Unbuilt)
+		view.CompileError = place
 		return render(s, "contestant.html", view)
 	}
+	view.Location = place
 	if c.Unbuilt != nil {
 		view.Unbuilt = s.words.failure(c.Unbuilt)
-	}
-	if c.Location != nil {
-		view.Location = s.excerptAt(c, *c.Location)
 	}
 	for _, warning := range c.Warnings {
 		view.Warnings = append(view.Warnings, s.excerptAt(c, warning))
@@ -82,6 +88,9 @@ func (s *site) notesOn(c *grade.Contestant) (notes []string) {
 	if uncounted := c.Count(check.Invalid) + c.Count(check.NotRun); uncounted > 0 && c.IsJudged() {
 		notes = append(notes, fmt.Sprintf(s.words.Uncounted, c.Count(check.Invalid), c.Count(check.NotRun)))
 	}
+	if slices.ContainsFunc(c.Results, func(r grade.Result) bool { return r.Cases > 0 }) {
+		notes = append(notes, s.words.OneByOne)
+	}
 	if c.Programs > 1 && c.Source != "" {
 		notes = append(notes, fmt.Sprintf(s.words.BestOf, escape.Text(c.Source), c.Programs))
 	}
@@ -92,6 +101,11 @@ func (s *site) notesOn(c *grade.Contestant) (notes []string) {
 }
 
 func (s *site) factsOf(c *grade.Contestant) (facts []string) {
+	rule := s.words.ShareRule
+	if s.book.Marking.AllOrNothing {
+		rule = s.words.AllOrNothingRule
+	}
+	facts = append(facts, fmt.Sprintf(rule, s.fullMark()))
 	if limits := s.book.Limits; limits != nil {
 		facts = append(facts, fmt.Sprintf(s.words.Limits, limits.Time.Seconds(), megabytes(limits)))
 	}
@@ -99,6 +113,10 @@ func (s *site) factsOf(c *grade.Contestant) (facts []string) {
 		facts = append(facts, fmt.Sprintf(s.words.Toolchain, escape.Text(c.Toolchain)))
 	}
 	return append(facts, fmt.Sprintf(s.words.Date, s.now.Format("2006-01-02 15:04 -07:00")))
+}
+
+func (s *site) fullMark() string {
+	return strconv.FormatFloat(cmp.Or(s.book.Marking.Full, grade.DefaultPoints), 'f', -1, 64)
 }
 
 func megabytes(limits *runner.Limits) float64 { return float64(limits.Memory) / (1 << 20) }
@@ -179,7 +197,7 @@ func (s *site) resultRows(c *grade.Contestant) (rows []resultRow) {
 
 func (s *site) exampleOf(c *grade.Contestant) *exampleView {
 	e := c.Example
-	actual, isCut := firstLines(e.Result.Output.Text)
+	actual, isCut := firstLines(s.decode(e.Result.Output.Text))
 	view := &exampleView{Input: e.Input, Expected: e.Expected, IsCut: isCut || e.Result.Output.IsCut}
 	view.Actual = s.piecesOf(actual)
 	comparison := gamesOf(c)

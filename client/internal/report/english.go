@@ -29,8 +29,9 @@ var english = words{
 		grade.NotJudged:       "The grading failed, so there is no mark.",
 		grade.Late:            "The platform marks the submission as late.",
 		grade.ConstantOutput:  "The output is the same on tests whose answers differ.",
-		grade.SameCode:        "These have the same code, apart from comments, layout and names.",
+		grade.SameCode:        "The code is the same, apart from comments, includes, imports, layout and names.",
 		grade.NotOnRoster:     "No row of the roster is theirs alone, so enter the mark by hand.",
+		grade.AlreadyMarked:   "The roster's cell held something else, which was kept.",
 		grade.NothingHandedIn: "They are on the roster, but nothing in the download is known to be theirs.",
 	},
 	Endings: map[runner.Ending]string{
@@ -52,6 +53,17 @@ var english = words{
 	Results:       "Results",
 	Contestant:    "Contestant",
 	Score:         "Score",
+	PointsColumn:  "Points",
+
+	CrashesAtALine:   "The program crashes at a known line, which its page shows.",
+	PartialName:      "These were joined to a row by part of a longer run of letters. Check each row.",
+	ZeroForMoodle:    "Moodle may skip a mark of 0 in a worksheet, so these may need entering by hand.",
+	OutOf:            "%s out of %s",
+	ShareRule:        "The points are the accepted share of the tests, out of %s, rounded down to 0.01.",
+	AllOrNothingRule: "The points are %s if every test is accepted, and otherwise 0.",
+	NoMark:           "There is no mark, because nothing was handed in that could be judged.",
+	NothingToJudge:   "What was handed in",
+	OneByOne:         "The program answers one case, so it was run once for each case of a test.",
 
 	Accepted:      "Dividing candy. Tests accepted:",
 	AllPassed:     "Every test was accepted.",

@@ -113,7 +113,7 @@ func TestMoodleTakesTheFeedback(t *testing.T) {
 
 // Canvas takes the first two fields of digits for the user and one of that user's attachments.
 func TestCanvasTakesTheFeedback(t *testing.T) {
-	upload := feedbackFor(t, "doeann_11_901_Main.java", "roebo_LATE_12_902_a-1.py", "poe_cy13_question_88_903_a.c")
+	upload := feedbackFor(t, "doeann_11_901_Main.java", "roebo_LATE_12_902_a-1.py", "poe_cy13_question_88_903_a.c", "li_14_904_a.pdf")
 	var got []string
 	for _, name := range fixture.Must(fs.Glob(upload, "*"))(t) {
 		content := string(fixture.Must(fs.ReadFile(upload, name))(t))

@@ -5,10 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/candyring/candyring/client/internal/build"
 	"github.com/candyring/candyring/client/internal/grade"
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/diagnose"
@@ -34,8 +36,9 @@ func TestTheGradebookKeepsNamesAsText(t *testing.T) {
 	book := class()
 	book.Contestants[0].Name = `张三; "=1,@x`
 	book.Contestants[0].ID = "7"
+	book.Contestants[1].ID = "=1+1"
 	same(t, folderOf(t, book, "en")("gradebook.csv"),
-		"\ufeffname,id,accepted,total,percent,cause,points,review\r\n\"张三;' \"\"=1,@x\",7,2,3,100,,100,\r\n'=<b>,,0,3,0,slip,0,\r\n")
+		"\ufeffname,id,accepted,total,percent,cause,points,review\r\n\"张三;' \"\"=1,@x\",7,2,3,100,,100,\r\n'=<b>,'=1+1,0,3,0,slip,0,\r\n")
 }
 
 func TestOurFailureIsNoMark(t *testing.T) {
@@ -101,6 +104,42 @@ func TestAPageExplainsTheFirstTopUp(t *testing.T) {
 	}
 }
 
+func TestThePagesSayWhatThePointsAre(t *testing.T) {
+	book := class()
+	book.Marking = grade.Marking{Full: 20, AllOrNothing: true}
+	c := book.Contestants[1]
+	c.Results = slices.Repeat([]grade.Result{result(check.CompileError, "")}, 3)
+	c.Unbuilt = build.NewFailure("only a.pdf", "")
+	c.Review = []grade.Reason{grade.NoSource}
+	read := folderOf(t, book, "en")
+	for name, want := range map[string]string{
+		"contestants/001-张三.html": "20 out of 20.*are 20 if every test", "index.html": `2/2<td class="number">20<`,
+		"contestants/002-b.html": "There is no mark.*What was handed in.*only a.pdf", "gradebook.csv": "slip,,no-source",
+	} {
+		if !regexp.MustCompile("(?s)" + want).MatchString(read(name)) {
+			t.Errorf("%s lacks %s:\n%s", name, want, read(name))
+		}
+	}
+}
+
+func TestAKnownLineIsShownAndExplained(t *testing.T) {
+	book := class()
+	c := book.Contestants[1]
+	c.Cause = diagnose.Cause{}
+	c.Files = build.Files{"a.py": []byte("n = 0\n1 / n")}
+	c.Location = &build.Location{File: "a.py", Line: 2, Message: "ZeroDivisionError"}
+	read := folderOf(t, book, "zh")
+	if index := read("index.html"); !strings.Contains(index, "(a.py:2)") || strings.Contains(index, chinese.NoCause) || !strings.Contains(read("contestants/002-b.html"), "除数是 0") {
+		t.Errorf("got %s", index)
+	}
+	c.Location.Message = "SyntaxError"
+	c.Results[0] = result(check.CompileError, "")
+	c.Unbuilt = build.NewFailure("SyntaxError", "SyntaxError")
+	if page := folderOf(t, book, "zh")("contestants/002-b.html"); !strings.Contains(page, chinese.CompileHint) || !strings.Contains(page, "▶2") {
+		t.Errorf("got %s", page)
+	}
+}
+
 func TestJUnitRepeatsTheCauseInTheBody(t *testing.T) {
 	if got := written(t, asJUnit, class()); !strings.Contains(got, ">WA: got 5&#xA;likely cause: A slip. (slip)&#xA;fix: Mend it.</failure>") {
 		t.Errorf("got %s", got)
@@ -119,7 +158,8 @@ func TestEveryLanguageHasEveryWord(t *testing.T) {
 	for _, language := range mistake.Languages {
 		w := reflect.ValueOf(*translations[language])
 		for i := range w.NumField() {
-			if w.Field(i).IsZero() || len(translations[language].Verdicts) != len(marks) || len(translations[language].Reasons) != len(grade.Reasons) {
+			isForToolsEnglish := language == "en" && strings.Contains(w.Type().Field(i).Name, "Hint")
+			if w.Field(i).IsZero() && !isForToolsEnglish || len(translations[language].Verdicts) != len(marks) || len(translations[language].Reasons) != len(grade.Reasons) {
 				t.Errorf("%s lacks %s, or a verdict", language, w.Type().Field(i).Name)
 			}
 		}

@@ -83,16 +83,21 @@ type sourceLine struct {
 // An excerpt is what a tool said, with the lines around the place.
 type excerpt struct {
 	Place, Message string
+	Hints          []string
 	listing
 }
 
-// linesOf splits a source as compilers do.
-// One that is not UTF-8 is in the class's encoding, if that is known.
-func (s *site) linesOf(source []byte) []string {
-	if s.legacy != nil && !utf8.Valid(source) {
-		source, _ = s.legacy.NewDecoder().Bytes(source)
+// decode takes a source or an output that is not UTF-8 to be in the class's encoding, if that is known.
+func (s *site) decode(text string) string {
+	if s.legacy != nil && !utf8.ValidString(text) {
+		text, _ = s.legacy.NewDecoder().String(text)
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(source))
+	return text
+}
+
+// linesOf splits a source as compilers do.
+func (s *site) linesOf(source []byte) []string {
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(s.decode(string(source)))
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
@@ -112,6 +117,20 @@ func (s *site) excerptAt(c *grade.Contestant, l build.Location) *excerpt {
 		Message: l.Message,
 		listing: s.listingOf(l.File, s.linesOf(c.Files[l.File]), l.Line-around, l.Line+around, l.Line),
 	}
+}
+
+// hintsFor returns our own sentence on a tool's message, which is in English.
+func (s *site) hintsFor(c *grade.Contestant, message string) []string {
+	isInMessage := func(sign string) bool { return strings.Contains(message, sign) }
+	for _, h := range s.words.Hints {
+		if slices.ContainsFunc(strings.Split(h.signs, "|"), isInMessage) {
+			return []string{h.sentence}
+		}
+	}
+	if s.words.CompileHint != "" && slices.ContainsFunc(c.Results, isCompileError) {
+		return []string{s.words.CompileHint}
+	}
+	return nil
 }
 
 // listingsOf starts with the file at which the program starts.

@@ -3,10 +3,10 @@ package report
 import (
 	"bytes"
 	"embed"
+	"fmt"
 	"html/template"
 	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,14 +39,15 @@ type Options struct {
 
 // A site makes the pages of one report.
 type site struct {
-	book      *grade.Gradebook
-	words     *words
-	language  string
-	legacy    encoding.Encoding
-	now       time.Time
-	templates *template.Template
-	people    map[*grade.Contestant]person
-	testNames []string
+	book        *grade.Gradebook
+	words       *words
+	language    string
+	legacy      encoding.Encoding
+	isForMoodle bool // its worksheet is filled in
+	now         time.Time
+	templates   *template.Template
+	people      map[*grade.Contestant]person
+	testNames   []string
 }
 
 // A person is a contestant as the pages show one.
@@ -55,7 +56,8 @@ type person struct {
 	Label           string // the name, with the id if that is needed to tell who it is
 	Accepted, Total int
 	Percent         string // empty if there is no mark
-	Points          string // empty if they are only the percent again
+	Mark            string // the points alone
+	Points          string // with the full mark; empty if there are none
 	Causes          []cause
 }
 
@@ -75,6 +77,7 @@ func newSite(book *grade.Gradebook, o Options) (s *site, err error) {
 		book: book, words: translations[o.Language], language: o.Language, legacy: o.Legacy, now: time.Now(),
 		people: map[*grade.Contestant]person{}, testNames: shortNames(book.Tests),
 	}
+	s.isForMoodle = o.Roster != nil && o.Roster.IsMoodle
 	functions := template.FuncMap{"words": func() *words { return s.words }}
 	if s.templates, err = template.New("").Funcs(functions).ParseFS(pages, "pages/*"); err != nil {
 		return nil, err
@@ -88,8 +91,8 @@ func newSite(book *grade.Gradebook, o Options) (s *site, err error) {
 			Name: escape.Text(c.Name), ID: escape.Text(c.ID), File: pageName(i+1, c), Label: names[c],
 			Accepted: c.Count(check.Accepted), Total: c.Valid(), Percent: percentOf(c),
 		}
-		if book.Marking != (grade.Marking{}) && !slices.Contains(c.Review, grade.NoSource) {
-			p.Points = pointsOf(book, c)
+		if p.Mark = pointsOf(book, c); p.Mark != "" {
+			p.Points = fmt.Sprintf(s.words.OutOf, p.Mark, s.fullMark())
 		}
 		for j, advice := range c.Cause.Advice(o.Language) {
 			p.Causes = append(p.Causes, cause{c.Cause.Mistakes[j].Name, advice})

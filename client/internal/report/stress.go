@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -29,7 +30,7 @@ func StressJSON(w io.Writer, o grade.Outcome, language string) error {
 	}{Passed: o.Passed}
 	if f := o.Failure; f != nil {
 		out.Failure = &failure{
-			Case:     f.Example.Circles[0],
+			Case:     f.Case(),
 			Verdict:  f.Result.Verdict,
 			Expected: strings.TrimSpace(f.Example.Expected),
 			Actual:   escape.Text(f.Result.Output.Start),
@@ -50,16 +51,21 @@ func StressText(w io.Writer, o grade.Outcome, language string, command []string)
 	var b strings.Builder
 	line := func(label, text string) { fmt.Fprintf(&b, "%-14s%s\n", label, text) }
 	fmt.Fprintf(&b, "%s after %s passed\n", f.Result.Verdict, console.Count(o.Passed, "case"))
-	label := "input:"
-	for text := range strings.Lines(f.Example.Input) {
-		line(label, strings.TrimSpace(text))
-		label = ""
+	lines := func(label, text string) {
+		for text := range strings.Lines(text) {
+			line(label, escape.Text(strings.TrimSpace(text)))
+			label = ""
+		}
 	}
-	line("expected:", strings.TrimSpace(f.Example.Expected))
-	if f.Result.Output.Start == "" {
-		line("actual:", "nothing")
+	lines("input:", f.Example.Input)
+	lines("expected:", f.Example.Expected)
+	actual := f.Result.Output.Start
+	if len(f.Example.Circles) > 1 {
+		actual, _ = firstLines(f.Result.Output.Text)
+		lines("actual:", cmp.Or(actual, "nothing"))
+		line("note:", "each of these cases passes in a file of its own")
 	} else {
-		line("actual:", escape.Text(f.Result.Output.Start))
+		line("actual:", cmp.Or(escape.Text(actual), "nothing"))
 	}
 	if f.Result.Verdict != check.WrongAnswer {
 		line("verdict:", f.Result.Detail)

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/candyring/candyring/client/internal/build"
 	"github.com/candyring/candyring/client/internal/files"
@@ -19,13 +18,11 @@ import (
 	"github.com/candyring/candyring/internal/escape"
 )
 
-// marks returns those for the roster. A cell stays as it is for anyone who had nothing to judge.
-func (s *site) marks() (marks []sheet.Mark) {
-	for i, c := range s.book.Contestants {
-		points, ok := s.book.Marking.Points(c)
-		if ok && !slices.Contains(c.Review, grade.NoSource) {
-			marks = append(marks, sheet.Mark{Person: i, Points: points, Feedback: strings.Join(s.summaryOf(c), " ")})
-		}
+// marks returns those for the roster.
+func (s *site) marks() []sheet.Mark {
+	marks := s.book.Marks()
+	for i, mark := range marks {
+		marks[i].Feedback = strings.Join(s.summaryOf(s.book.Contestants[mark.Contestant]), " ")
 	}
 	return marks
 }
@@ -39,6 +36,7 @@ func (s *site) summaryOf(c *grade.Contestant) []string {
 	}
 	if l := c.Location; l != nil {
 		lines = append(lines, fmt.Sprintf(s.words.AtLine, escape.Text(l.File), l.Line)+" "+l.Message)
+		lines = append(lines, s.hintsFor(c, l.Message)...)
 	}
 	return lines
 }
@@ -57,7 +55,7 @@ func (s *site) commentFor(c *grade.Contestant) []string {
 		lines = append(lines, strings.Split(s.words.failure(c.Unbuilt), "\n")...)
 	}
 	if e := c.Example; e != nil {
-		actual := cmp.Or(s.problemOfExample(c), escape.QuoteLine(strings.TrimSpace(e.Result.Output.Text)))
+		actual := cmp.Or(s.problemOfExample(c), escape.QuoteLine(strings.TrimSpace(s.decode(e.Result.Output.Text))))
 		lines = append(lines, s.words.Smallest,
 			"    "+s.words.Input+": "+escape.Shorten(oneLine(e.Input), maxLineLength),
 			"    "+s.words.Expected+": "+oneLine(e.Expected),
@@ -72,11 +70,11 @@ func (s *site) feedbackFiles(pages map[*grade.Contestant][]byte) map[string][]by
 	for _, c := range s.book.Contestants {
 		switch {
 		case c.Submission == nil || c.ID == "" || !c.IsJudged():
-		case c.Submission.Platform == roster.Moodle:
+		case c.Submission.Platform == sheet.Moodle:
 			// Moodle splits the name at underscores, and skips one that starts with a dot or a tilde.
 			name := strings.Join(wordsOf(c.Name), " ")
 			feedback[cmp.Or(name, "Participant")+"_"+c.ID+"_assignsubmission_file_feedback.html"] = pages[c]
-		case c.Submission.Platform == roster.Canvas:
+		case c.Submission.Platform == sheet.Canvas:
 			s.addForCanvas(feedback, c, pages[c])
 		}
 	}
@@ -88,7 +86,7 @@ func (s *site) addForCanvas(feedback map[string][]byte, c *grade.Contestant, pag
 	source := c.MainFile()
 	entry, isArchive := c.Submission.EntryOf(source)
 	switch {
-	case entry == "" || roster.IsFromQuiz(entry): // Canvas takes no feedback for a quiz.
+	case source == "" || entry == "" || roster.IsFromQuiz(entry): // Canvas takes no feedback for a quiz.
 	case isArchive:
 		if files.HasSuffix(entry, ".zip") {
 			feedback[entry] = zipOf(map[string][]byte{"feedback.html": page}, s.now)
@@ -103,11 +101,7 @@ func (s *site) addForCanvas(feedback map[string][]byte, c *grade.Contestant, pag
 			// Java reads \u even in a comment.
 			comment.WriteString(mark + strings.ReplaceAll(line, `\`, `\\`) + "\n")
 		}
-		content := c.Files[source]
-		if !utf8.Valid(content) && s.legacy != nil {
-			content, _ = s.legacy.NewDecoder().Bytes(content)
-		}
-		feedback[entry] = append([]byte(comment.String()+"\n"), content...)
+		feedback[entry] = []byte(comment.String() + "\n" + s.decode(string(c.Files[source])))
 	}
 }
 

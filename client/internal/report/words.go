@@ -16,9 +16,14 @@ type words struct {
 	Reasons  map[grade.Reason]string
 	// Endings say why a run failed. That of Failed takes the exit status.
 	Endings map[runner.Ending]string
+	// Hints explain the tools' messages, which are in English. CompileHint is for any other compile error.
+	Hints       []hint
+	CompileHint string
 
 	ClassTitle, Summary, NeedALook, Scores, Causes, DidNotCompile, NoCause string
-	Results, Contestant, Score                                             string
+	CrashesAtALine, PartialName, ZeroForMoodle                             string
+	OutOf, ShareRule, AllOrNothingRule, NoMark, NothingToJudge, OneByOne   string
+	Results, Contestant, Score, PointsColumn                               string
 
 	Accepted, Points, Uncounted, AllPassed, NotJudged, BestOf, Erratic string
 	CompilerSaid, OthersUnbuilt, WhatWentWrong, Fix, CauseUnknown      string
@@ -31,5 +36,8 @@ type words struct {
 	GamesPart, TotalsPart, YoursStops, RightStops, Marked, SomeChildren, OddCounts             string
 	Prints, NeverEnds                                                                          string
 }
+
+// A hint is a sentence for a message that has one of some signs, which have "|" between them.
+type hint struct{ signs, sentence string }
 
 var translations = map[string]*words{"en": &english, "zh": &chinese}

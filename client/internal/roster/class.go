@@ -2,7 +2,8 @@
 // class's download, or programs that are ready to run.
 //
 // A download is read in one way, as a whole. The platform that the most entries fit gives the names and the
-// ids, and any other entry is a contestant of its own. The package reads files, and runs nothing.
+// ids, and any other entry is a contestant of its own. With a roster, such an entry belongs to
+// the row that its name shows (rows.go). The package reads files, and runs nothing.
 package roster
 
 import (
@@ -19,6 +20,7 @@ import (
 
 	"github.com/candyring/candyring/client/internal/console"
 	"github.com/candyring/candyring/client/internal/files"
+	"github.com/candyring/candyring/client/internal/sheet"
 )
 
 // Options say how to read downloads.
@@ -29,6 +31,8 @@ type Options struct {
 	Platform string
 	// Outputs is set if the class has handed in outputs, and not sources.
 	Outputs Outputs
+	// Roster, if set, says who is who. Its columns are chosen here.
+	Roster *sheet.Roster
 }
 
 // A Class is everyone who has handed something in.
@@ -99,6 +103,15 @@ func (c *Class) addAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if r := c.options.Roster; r != nil {
+		var people []sheet.Person
+		for _, d := range downloads {
+			people = append(people, c.peopleIn(ctx, d.entries, place{})...)
+		}
+		if err := r.ChooseColumns(people); err != nil {
+			return err
+		}
+	}
 	for _, d := range downloads {
 		if err := c.add(ctx, d); err != nil {
 			return err
@@ -117,11 +130,8 @@ func (c *Class) openAll(ctx context.Context) (downloads []*download, err error) 
 			return nil, err
 		}
 		if e.isFolder && !isUnmistakable(e.name) {
-			entries, err := c.unwrap(ctx, e.children(), 0)
-			if err != nil {
-				return nil, err
-			}
-			downloads = append(downloads, &download{title: path, entries: entries, isArchive: !files.IsFolder(path)})
+			d := &download{title: path, entries: e.children(), isArchive: !files.IsFolder(path)}
+			downloads = append(downloads, d)
 			continue
 		}
 		e.isNamedSingly = true
@@ -136,11 +146,22 @@ func (c *Class) openAll(ctx context.Context) (downloads []*download, err error) 
 }
 
 func (c *Class) add(ctx context.Context, d *download) error {
-	r, err := c.read(ctx, d.entries)
-	if err != nil {
+	entries := d.entries
+	switch {
+	case entries == nil || entries[0].isNamedSingly:
+	case c.options.Roster != nil:
+		entries = c.openParts(ctx, entries, 0)
+	default:
+		entries = c.unwrap(ctx, entries, 0)
+	}
+	r, err := c.read(ctx, entries)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return fmt.Errorf("%s: %w", d.title, err)
 	}
-	submissions := r.submissions()
+	submissions, err := c.findRows(r.submissions())
+	if err != nil {
+		return err
+	}
 	work := "source"
 	if c.options.Outputs != nil {
 		work = "set of outputs"
@@ -170,23 +191,25 @@ func (c *Class) add(ctx context.Context, d *download) error {
 	if d.isArchive && slices.ContainsFunc(submissions, isUndecoded) {
 		c.say("note: %s", files.EncodingNote(d.title))
 	}
+	submissions = c.replaceRows(ctx, submissions, d.title)
 	c.replaceEarlier(submissions, d.title)
 	c.Submissions = append(c.Submissions, submissions...)
 	return ctx.Err()
 }
 
-// replaceEarlier drops the submissions of those who have handed in again.
+// replaceEarlier drops the submissions of those who have handed in again, and have no row.
 func (c *Class) replaceEarlier(later []*Submission, title string) {
 	type person struct{ name, id string }
 	again := map[person]bool{}
 	for _, s := range later {
-		again[person{s.Name, s.ID}] = s.ID != ""
+		again[person{s.Name, s.ID}] = s.ID != "" && s.Owners == nil
 	}
 	c.Submissions = slices.DeleteFunc(c.Submissions, func(s *Submission) bool {
-		if again[person{s.Name, s.ID}] {
+		isReplaced := again[person{s.Name, s.ID}] && s.Owners == nil
+		if isReplaced {
 			c.say("note: %s (%s) is in %s too, which replaces the earlier submission", s.Name, s.ID, title)
 		}
-		return again[person{s.Name, s.ID}]
+		return isReplaced
 	})
 }
 
@@ -195,7 +218,7 @@ func (c *Class) say(format string, args ...any) {
 }
 
 func (c *Class) newSubmission(name, id string) *Submission {
-	return &Submission{Name: name, ID: id, Platform: Plain, encoding: c.options.NameEncoding}
+	return &Submission{Name: name, ID: id, Platform: sheet.Plain, encoding: c.options.NameEncoding}
 }
 
 // Contains reports whether the class is read from this file, under any name.

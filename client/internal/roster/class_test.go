@@ -40,6 +40,9 @@ func describeAs(t *testing.T, platform string, paths ...string) string {
 			content = "CE " + failure.Detail
 		} else if err != nil {
 			content = "NOT_RUN"
+			if errors.Is(err, errPastLimit) {
+				content += strings.TrimPrefix(err.Error(), errPastLimit.Error())
+			}
 		}
 		got = append(got, strings.TrimSuffix(s.Name+"#"+s.ID, "#")+":"+content)
 	}
@@ -260,14 +263,14 @@ func TestInnerArchivesAndTheirLimits(t *testing.T) {
 		fixture.Check(t, w.WriteHeader(&tar.Header{Name: "x", Size: maxUnpacked + 1}))
 	})))(t)
 	for want, content := range map[string][]byte{
-		"a.zip/w/main.c,a.zip/w/main.exe":                zipped,
-		"a.zip/in.rar/in.rar/w/main.c":                   nested(maxNesting),
-		"CE a.zip/in.rar/in.rar/in.rar: archives are":    nested(maxNesting + 1),
-		"CE a.zip: a damaged":                            zipped[:len(zipped)-9],
-		"CE a.zip: more than 512 MiB":                    bomb,
-		"CE a.zip/19.zip: more than 20 archives":         several(maxArchives, ".zip", zipped),
-		"CE a.zip/200.h: more than 200 sources":          several(maxSources+1, ".h", nil),
-		"CE a.zip/1.c: more than 4 MiB of sources and h": several(2, ".c", bytes.Repeat([]byte("x"), maxSourceBytes/2+1)),
+		"a.zip/w/main.c,a.zip/w/main.exe":                      zipped,
+		"a.zip/in.rar/in.rar/w/main.c":                         nested(maxNesting),
+		"NOT_RUN: a.zip/in.rar/in.rar/in.rar: archives are":    nested(maxNesting + 1),
+		"CE a.zip: a damaged":                                  zipped[:len(zipped)-9],
+		"NOT_RUN: a.zip: more than 512 MiB":                    bomb,
+		"NOT_RUN: a.zip/19.zip: more than 20 archives":         several(maxArchives, ".zip", zipped),
+		"NOT_RUN: a.zip/200.h: more than 200 sources":          several(maxSources+1, ".h", nil),
+		"NOT_RUN: a.zip/1.c: more than 4 MiB of sources and h": several(2, ".c", bytes.Repeat([]byte("x"), maxSourceBytes/2+1)),
 	} {
 		got := describe(t, fixture.Save(t, "class", packed(map[string][]byte{"a.zip": content, "b.c": nil})))
 		if !strings.HasPrefix(got, "a:"+want) || !strings.HasSuffix(got, " | b:b.c") {

@@ -15,9 +15,8 @@ import (
 )
 
 var (
-	mainFunction = lazyregexp.New(`\bmain\s*\(`)
-	importLine   = lazyregexp.New(`(?m)^[ \t]*(?:from|import)[ \t].*`)
-	pythonName   = lazyregexp.New(`[\pL\pN_]+`)
+	importLine = lazyregexp.New(`(?m)^[ \t]*(?:from|import)[ \t].*`)
+	pythonName = lazyregexp.New(`[\pL\pN_]+`)
 )
 
 // holdsSeveralPrograms tells a student's helpers from a class's sources. It cannot ask a compiler, as a
@@ -39,7 +38,7 @@ func (s *Submission) holdsSeveralPrograms(ctx context.Context) bool {
 				imported[name] = imported[name] || name != moduleName(f.name)
 			}
 			modules = append(modules, f)
-		case build.IsSource(f.name) && mainFunction().Match(startOf(f)):
+		case build.IsSource(f.name) && build.MentionsMain(startOf(f)):
 			programs++
 		}
 	}

@@ -20,20 +20,26 @@ func (r reading) submissions() []*Submission { return slices.Concat(r.labelled, 
 // ErrAmbiguous is in the error for a download that only the user can say how to read.
 var ErrAmbiguous = errors.New("give --platform canvas or --platform plain")
 
+// platformOf returns the platform that the user has named, or else the one that fits best.
+func (c *Class) platformOf(entries []*entry) (*platform, map[*entry]label) {
+	if c.options.Platform == "" {
+		return bestFit(entries)
+	}
+	p := platformNamed(c.options.Platform)
+	return p, p.read(entries)
+}
+
 // read chooses one way to read a download, from all its entries.
 func (c *Class) read(ctx context.Context, entries []*entry) (reading, error) {
-	if c.options.Platform != "" {
-		p := platformNamed(c.options.Platform)
-		return c.readAs(p, p.read(entries), entries), nil
-	}
-	p, labels := bestFit(entries)
+	p, labels := c.platformOf(entries)
 	r := c.readAs(p, labels, entries)
-	if p != canvas {
+	if p != canvas || c.options.Platform != "" {
 		return r, nil
 	}
 	// Canvas's pattern is only a word and two numbers, which lab_3_1001_ann.c has too.
 	const minToAsk = 5 // contestants
 	switch {
+	case c.showsRostersIDs(labels):
 	case hasTwoNamesForOneID(r.labelled):
 	case slices.ContainsFunc(entries, func(e *entry) bool { return isUnmistakable(e.name) }):
 		return r, nil
@@ -91,8 +97,9 @@ func (c *Class) readAs(p *platform, labels map[*entry]label, entries []*entry) r
 			byKey[l.key].hasEarlier = true
 		}
 	}
-	groups, unowned := c.groupPlain(unlabelled)
-	for _, g := range groups {
+	groups, unlabelled := c.groupByRow(unlabelled)
+	strangers, unowned := c.groupPlain(unlabelled)
+	for _, g := range append(groups, strangers...) {
 		s := c.newSubmission(g.name, g.id)
 		for _, e := range g.entries {
 			s.addEntry(e, label{file: e.name})

@@ -13,6 +13,8 @@ import (
 type Outputs interface {
 	// IsWhole reports whether a file with this name may be all of a contestant's outputs.
 	IsWhole(name string) bool
+	// Match returns each test's output among some files, or nil.
+	Match(tree files.Tree) []*files.File
 	// AreSeveral reports whether some files are the outputs of several contestants.
 	AreSeveral(tree files.Tree) bool
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/candyring/candyring/client/internal/sheet"
 	"github.com/candyring/candyring/internal/lazyregexp"
 )
 
@@ -26,21 +27,12 @@ type label struct {
 	isLate      bool
 }
 
-// The names of the platforms.
-const (
-	Moodle      = "moodle"
-	Canvas      = "canvas"
-	Blackboard  = "blackboard"
-	Brightspace = "brightspace"
-	Plain       = "plain"
-)
-
 var (
-	moodle      = &platform{Moodle, "a download from Moodle", readMoodle}
-	canvas      = &platform{Canvas, "a download from Canvas", readCanvas}
-	blackboard  = &platform{Blackboard, "a download from Blackboard", readBlackboard}
-	brightspace = &platform{Brightspace, "a download from Brightspace", readBrightspace}
-	plain       = &platform{Plain, "plain names", func([]*entry) map[*entry]label { return nil }}
+	moodle      = &platform{sheet.Moodle, "a download from Moodle", readMoodle}
+	canvas      = &platform{sheet.Canvas, "a download from Canvas", readCanvas}
+	blackboard  = &platform{sheet.Blackboard, "a download from Blackboard", readBlackboard}
+	brightspace = &platform{sheet.Brightspace, "a download from Brightspace", readBrightspace}
+	plain       = &platform{sheet.Plain, "plain names", func([]*entry) map[*entry]label { return nil }}
 )
 
 // platforms has Canvas after the others, because their names can fit its pattern by chance.

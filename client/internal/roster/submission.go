@@ -13,6 +13,7 @@ import (
 	"github.com/candyring/candyring/client/internal/archive"
 	"github.com/candyring/candyring/client/internal/build"
 	"github.com/candyring/candyring/client/internal/files"
+	"github.com/candyring/candyring/client/internal/sheet"
 )
 
 // Limits on the sources that one contestant hands in.
@@ -28,6 +29,10 @@ type Submission struct {
 	// Platform is the one of Platforms that gave the name and the id.
 	Platform string
 	IsLate   bool // by the platform's own mark
+	// Match says whose it is, if there is a roster.
+	sheet.Match
+	// Others are further sets of outputs for the same row. The best counts.
+	Others []*Submission
 
 	files      []handedIn
 	encoding   encoding.Encoding
@@ -101,7 +106,7 @@ type Contents struct {
 	Unread error
 }
 
-// Read reads the submission. The error is a *build.Failure if it is past a limit.
+// Read reads the submission. It fails if that is past one of our limits.
 func (s *Submission) Read(ctx context.Context) (Contents, error) {
 	r := &sourceReader{needed: build.Files{}, aliases: build.Files{}}
 	w := &walker{encoding: s.encoding, isNeeded: build.IsNeeded, take: r.add}

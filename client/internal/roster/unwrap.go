@@ -4,13 +4,12 @@ import (
 	"context"
 	"slices"
 	"time"
-
-	"github.com/candyring/candyring/client/internal/archive"
 )
 
 // unwrap replaces each folder or archive that holds contestants, and is none itself, by its entries.
+// It goes by the names alone, for a class with no roster.
 // nesting counts the archives that have been opened on the way.
-func (c *Class) unwrap(ctx context.Context, entries []*entry, nesting int) ([]*entry, error) {
+func (c *Class) unwrap(ctx context.Context, entries []*entry, nesting int) []*entry {
 	var unwrapped []*entry
 	_, labels := bestFit(entries)
 	groups, _ := c.groupPlain(entries)
@@ -33,17 +32,17 @@ func (c *Class) unwrap(ctx context.Context, entries []*entry, nesting int) ([]*e
 			unwrapped = append(unwrapped, e)
 			continue
 		}
-		// A download is often kept beside the files that were unpacked from it.
-		inside = slices.DeleteFunc(inside, func(inner *entry) bool {
-			return !e.isFolder && slices.ContainsFunc(entries, inner.isCopyOf)
-		})
-		inside, err := c.unwrap(ctx, inside, innerNesting)
-		if err != nil {
-			return nil, err
+		if !e.isFolder {
+			inside = withoutCopies(inside, entries)
 		}
-		unwrapped = append(unwrapped, inside...)
+		unwrapped = append(unwrapped, c.unwrap(ctx, inside, innerNesting)...)
 	}
-	return unwrapped, ctx.Err()
+	return unwrapped
+}
+
+// withoutCopies is for a download that is kept beside the files that were unpacked from it.
+func withoutCopies(packed, beside []*entry) []*entry {
+	return slices.DeleteFunc(packed, func(e *entry) bool { return slices.ContainsFunc(beside, e.isCopyOf) })
 }
 
 func (e *entry) isCopyOf(other *entry) bool {
@@ -70,15 +69,10 @@ func (c *Class) contestantsIn(ctx context.Context, e *entry, isLone bool) []*ent
 
 // downloadIn returns the entries of an archive whose names show it to be a class's download, or else nil.
 func (c *Class) downloadIn(ctx context.Context, e *entry, isLone bool) []*entry {
-	limit := int64(maxUnpacked)
-	if isLone {
-		limit = archive.MaxUnpacked
+	inside, listing := c.contentsOf(ctx, e, isLone)
+	if listing == nil {
+		return nil
 	}
-	listing, err := e.file().Unpack(ctx, c.options.NameEncoding, limit)
-	if err != nil {
-		return nil // As a contestant's archive, it is reported when it is read.
-	}
-	inside := folderEntry(e.name, listing).children()
 	if len(inside) == 1 && inside[0].isFolder && c.isSection(inside[0], inside[0].children()) {
 		inside = inside[0].children()
 	}

@@ -43,7 +43,10 @@ func (w *walker) close() {
 	}
 }
 
-var errLeadsOut = errors.New("a link that leads out of the submission")
+var (
+	errLeadsOut  = errors.New("a link that leads out of the submission")
+	errPastLimit = errors.New("the submission is past a limit of ours")
+)
 
 func (w *walker) addAll(ctx context.Context, all []handedIn, nesting int) error {
 	slices.SortStableFunc(all, func(a, b handedIn) int { return files.CompareNames(a.name, b.name) })
@@ -61,13 +64,12 @@ func (w *walker) addAll(ctx context.Context, all []handedIn, nesting int) error 
 		default:
 			err = w.take(f)
 		}
-		_, isFailure := errors.AsType[*build.Failure](err)
 		_, isLimit := errors.AsType[archive.LimitError](err)
 		switch {
-		case isFailure || ctx.Err() != nil:
+		case errors.Is(err, errPastLimit) || ctx.Err() != nil:
 			return cmp.Or(ctx.Err(), err)
 		case isLimit:
-			return failureOf(f, err)
+			return fmt.Errorf("%w: %s", errPastLimit, describeError(f, err))
 		case err != nil && isOurs(err, nesting):
 			w.unread = err // It outranks a failure, because the file may be the program.
 		case err != nil:
@@ -87,10 +89,12 @@ func isOurs(err error, nesting int) bool {
 	return fromSystem || cannotUnpack || inDownload
 }
 
+func describeError(f handedIn, err error) string {
+	return f.name + ": " + strings.TrimPrefix(err.Error(), f.file.Name+": ")
+}
+
 func failureOf(f handedIn, err error) error {
-	failure := build.NewFailure(
-		f.name+": "+strings.TrimPrefix(err.Error(), f.file.Name+": "),
-		f.name+" 无法读取：它已损坏、带有密码、指向别处，或者超出了大小或数量的限制")
+	failure := build.NewFailure(describeError(f, err), f.name+" 无法读取：它已损坏、带有密码，或者指向别处")
 	failure.NoSource = true
 	return failure
 }

@@ -46,14 +46,13 @@ func encodingOf(content []byte, legacy encoding.Encoding) (encoding.Encoding, er
 	return legacy, nil
 }
 
-func parseCSV(content []byte, legacy encoding.Encoding) (*table, error) {
+func parseCSV(content []byte, legacy encoding.Encoding) (*Roster, error) {
 	chosen, err := encodingOf(content, legacy)
 	if err != nil {
 		return nil, err
 	}
-	text, _ := chosen.NewDecoder().String(
-		string(content),
-	) // It replaces bad input, which then does not come back.
+	// The decoder replaces bad input, which then does not come back.
+	text, _ := chosen.NewDecoder().String(string(content))
 	if back, err := chosen.NewEncoder().String(text); err != nil || back != string(content) {
 		return nil, fmt.Errorf("this is not valid %v, so it could not be written back unchanged", chosen)
 	}
@@ -76,7 +75,9 @@ func parseCSV(content []byte, legacy encoding.Encoding) (*table, error) {
 	if best == nil || firstErr != nil && best.regularity() == 0 {
 		return nil, cmp.Or(firstErr, errors.New("a quote is not closed"))
 	}
-	return &table{rows: best.rows, usesComma: best.separator == ';', save: best.save}, nil
+	t := &table{rows: best.rows, usesComma: best.separator == ';'}
+	t.inspect = func(int, int) (bool, bool) { return false, false }
+	return &Roster{tables: []*table{t}, save: best.save}, nil
 }
 
 var loneCR = lazyregexp.New(`\r([^\n]|$)`)

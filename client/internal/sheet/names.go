@@ -1,121 +1,162 @@
 package sheet
 
 import (
-	"errors"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
 
-// joinByName joins those who have no id. It also takes an id's row back, if the name is another row's.
-func (p *Plan) joinByName(nameOnly, withID []int) error {
-	index := p.nameIndex()
-	columns, isClear := commonestColumns(index)
-	if !isClear && len(nameOnly) > 0 {
-		return errors.New("as many of the contestants' names are in one column as in another; delete one in a copy")
+// The kinds of character. A word is a run of one kind.
+const (
+	separator = iota
+	digit
+	letter
+	unspaced // a letter of a script that has no spaces, such as Chinese
+)
+
+func kindOf(r rune) int {
+	switch {
+	case unicode.IsDigit(r):
+		return digit
+	case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai):
+		return unspaced
+	case unicode.IsLetter(r) || unicode.IsMark(r):
+		return letter
 	}
-	if columns == nil || !isClear {
-		return nil
-	}
-	p.names = slices.Compact(slices.Clone(columns[:]))
-	rowsNamed := func(person int) (rows []int) {
-		for _, match := range index[nameKey(p.people[person].Name)] {
-			if match.columns == *columns {
-				rows = append(rows, match.row)
-			}
-		}
-		return rows
-	}
-	for _, i := range nameOnly {
-		if rows := rowsNamed(i); len(rows) == 1 {
-			p.rowsOf[i] = rows
-		}
-	}
-	for _, i := range withID {
-		if rows := rowsNamed(i); rows != nil && p.Has(i) && !slices.Contains(rows, p.rowsOf[i][0]) {
-			p.rowsOf[i] = nil
-		}
-	}
-	return nil
+	return separator
 }
 
-// commonestColumns returns those with the most names, or nil. Others may name a partner or a tutor.
-// It is not clear if others have as many, in other rows.
-func commonestColumns(index map[string][]nameMatch) (best *nameColumns, isClear bool) {
-	found := map[nameColumns][]string{} // each name with its row
-	for _, name := range slices.Sorted(maps.Keys(index)) {
-		for _, match := range index[name] {
-			found[match.columns] = append(found[match.columns], fmt.Sprint(name, " ", match.row))
+// Platforms drop the apostrophe of O'Brien from a file's name.
+var apostrophes = strings.NewReplacer("'", "", "’", "")
+
+// split returns the runs of one kind in some text, in lower case.
+func split(text string, kindOf func(rune) int) (words []string) {
+	text = strings.ToLower(apostrophes.Replace(norm.NFKC.String(text))) + " "
+	start, kind := 0, separator
+	for i, r := range text {
+		if next := kindOf(r); next != kind {
+			if kind != separator {
+				words = append(words, text[start:i])
+			}
+			start, kind = i, next
 		}
 	}
-	isClear = true
-	fromLeft := func(a, b nameColumns) int { return slices.Compare(a[:], b[:]) }
-	for _, columns := range slices.SortedFunc(maps.Keys(found), fromLeft) {
-		switch {
-		case best == nil || len(found[columns]) > len(found[*best]):
-			best = &columns
-			isClear = true
-		case len(found[columns]) == len(found[*best]) && !slices.Equal(found[columns], found[*best]):
-			isClear = false
-		}
-	}
-	return best, isClear
+	return words
 }
 
-// nameKey keeps only letters and digits, since a platform drops the rest from a file's name.
-func nameKey(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, norm.NFC.String(name))
+func wordsOf(text string) []string { return split(text, kindOf) }
+
+func isUnspaced(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	return kindOf(first) == unspaced
 }
 
-// A nameMatch is where a row has a name.
-type nameMatch struct {
-	row     int
-	columns nameColumns
+// The most words of a name or an id that are looked for side by side, and the most letters of a Chinese name.
+const (
+	maxWords   = 6
+	maxLetters = 12
+)
+
+// A nameIndex finds the students whose names some text shows.
+type nameIndex struct {
+	byWord   map[string][]*Student // by the longest word of a name that has several
+	byJoined map[string][]*Student // by the words run together, starting at any of them
 }
 
-// nameColumns are the two that a name spans, or one twice.
-type nameColumns [2]int
-
-// nameIndex finds each contestant's name in one cell, or in two in either order.
-func (p *Plan) nameIndex() map[string][]nameMatch {
-	index := map[string][]nameMatch{}
-	starts := map[string]bool{} // of the names
-	for _, c := range p.people {
-		key := nameKey(c.Name)
-		index[key] = nil
-		for end := range key {
-			starts[key[:end]] = end > 0
+func newNameIndex(students []*Student) nameIndex {
+	index := nameIndex{map[string][]*Student{}, map[string][]*Student{}}
+	for _, s := range students {
+		if len(s.words) > 1 {
+			longest := slices.MaxFunc(s.words, func(a, b string) int { return len(a) - len(b) })
+			index.byWord[longest] = append(index.byWord[longest], s)
 		}
-	}
-	for row := range p.rows {
-		add := func(key string, column, other int) {
-			matches, isWanted := index[key]
-			match := nameMatch{row, nameColumns{min(column, other), max(column, other)}}
-			if isWanted && key != "" && column != p.idColumn && !slices.Contains(matches, match) {
-				index[key] = append(matches, match)
-			}
-		}
-		for column, text := range p.rows[row] {
-			key := nameKey(text)
-			add(key, column, column)
-			if last, first, found := strings.Cut(text, ","); found {
-				add(nameKey(first+last), column, column)
-			}
-			for other := 0; starts[key] && other < len(p.rows[row]); other++ {
-				if rest := nameKey(p.cell(row, other)); other != column && rest != "" {
-					add(key+rest, column, other)
-				}
-			}
+		for first := range min(len(s.words), maxWords) {
+			joined := strings.Join(slices.Concat(s.words[first:], s.words[:first]), "")
+			index.byJoined[joined] = append(index.byJoined[joined], s)
 		}
 	}
 	return index
+}
+
+// How well some text shows a name.
+const (
+	oneOfSeveralWords = iota + 1 // the name is one word, which may be there by chance
+	partOfAWord                  // in a script with no spaces
+	wholly
+)
+
+// find returns the names in some text. Of two names, one of which holds the other, only the longer counts.
+func (index nameIndex) find(text string) map[*Student]int {
+	words := wordsOf(text)
+	found := map[*Student]int{}
+	add := func(joined string, how int) {
+		for _, s := range index.byJoined[joined] {
+			isOneWord := len(s.words) == 1 && (!isUnspaced(joined) || utf8.RuneCountInString(joined) == 1)
+			if isOneWord && len(words) > 1 {
+				found[s] = max(found[s], oneOfSeveralWords)
+			} else {
+				found[s] = max(found[s], how)
+			}
+		}
+	}
+	for i, word := range words {
+		for _, s := range index.byWord[word] {
+			if hasAll(words, s.words) {
+				found[s] = wholly
+			}
+		}
+		for end := i + 1; end <= min(len(words), i+maxWords); end++ {
+			add(strings.Join(words[i:end], ""), wholly)
+		}
+		if !isUnspaced(word) {
+			continue
+		}
+		if i > 0 {
+			add(word+words[i-1], wholly) // Moodle puts the given name first.
+		}
+		letters := []rune(word)
+		for start := range letters {
+			for end := start + 2; end <= min(len(letters), start+maxLetters); end++ {
+				add(string(letters[start:end]), partOfAWord)
+			}
+		}
+	}
+	for s := range found {
+		for other := range found {
+			if holds(other.words, s.words) {
+				delete(found, s)
+			}
+		}
+	}
+	return found
+}
+
+// hasAll reports whether some words include all the wanted ones, each as often as it is wanted.
+func hasAll(words, wanted []string) bool {
+	rest := slices.Clone(words)
+	for _, word := range wanted {
+		i := slices.Index(rest, word)
+		if i < 0 {
+			return false
+		}
+		rest = slices.Delete(rest, i, i+1)
+	}
+	return true
+}
+
+// holds reports whether a name is another one and more.
+func holds(name, part []string) bool {
+	if isUnspaced(part[0]) {
+		whole, inner := strings.Join(name, ""), strings.Join(part, "")
+		return whole != inner && strings.Contains(whole, inner)
+	}
+	return len(name) > len(part) && hasAll(name, part)
+}
+
+func areNamesakes(a, b *Student) bool {
+	return len(a.words) == len(b.words) && hasAll(a.words, b.words) ||
+		strings.Join(a.words, "") == strings.Join(b.words, "")
 }

@@ -3,7 +3,6 @@ package sheet
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -18,28 +17,35 @@ func openXLSX(content []byte) (*excelize.File, error) {
 	return excelize.OpenReader(bytes.NewReader(content), options)
 }
 
-func parseXLSX(content []byte) (tables []*table, _ error) {
+// parseXLSX leaves the workbook open. All of it is in memory, so there is nothing to close.
+func parseXLSX(content []byte) (*Roster, error) {
 	book, err := openXLSX(content)
 	if err != nil {
 		return nil, fmt.Errorf("this cannot be read as xlsx: %w", err)
 	}
-	defer book.Close()
-	for i, name := range book.GetSheetList() {
+	r := &Roster{save: func(changes []change) ([]byte, error) { return saveXLSX(content, changes) }}
+	for _, name := range book.GetSheetList() {
 		rows, err := rowsOf(book, name)
 		if err != nil {
 			return nil, err
 		}
-		t := &table{
-			rows: rows,
-			save: func(changes []change) ([]byte, error) { return saveXLSX(content, name, changes) },
-		}
-		if i == book.GetActiveSheetIndex() {
-			tables = slices.Insert(tables, 0, t)
-		} else {
-			tables = append(tables, t)
-		}
+		r.tables = append(r.tables, &table{name: name, rows: rows, inspect: inspector(book, name)})
 	}
-	return tables, nil
+	return r, nil
+}
+
+func inspector(book *excelize.File, sheet string) func(row, column int) (hasFormula, isMerged bool) {
+	return func(row, column int) (hasFormula, isMerged bool) {
+		place, _ := excelize.CoordinatesToCellName(column+1, row+1)
+		formula, _ := book.GetCellFormula(sheet, place)
+		merged, _ := book.GetMergeCells(sheet, true)
+		for _, cells := range merged {
+			left, top, _ := excelize.CellNameToCoordinates(cells.GetStartAxis())
+			right, bottom, _ := excelize.CellNameToCoordinates(cells.GetEndAxis())
+			isMerged = isMerged || left <= column+1 && column < right && top <= row+1 && row < bottom
+		}
+		return formula != "", isMerged
+	}
 }
 
 func rowsOf(book *excelize.File, name string) (all [][]string, _ error) {
@@ -61,7 +67,7 @@ func rowsOf(book *excelize.File, name string) (all [][]string, _ error) {
 	return all, rows.Error()
 }
 
-func saveXLSX(content []byte, name string, changes []change) ([]byte, error) {
+func saveXLSX(content []byte, changes []change) ([]byte, error) {
 	book, err := openXLSX(content)
 	if err != nil {
 		return nil, err
@@ -75,12 +81,12 @@ func saveXLSX(content []byte, name string, changes []change) ([]byte, error) {
 		} else if c.text == "" {
 			continue
 		}
-		if err := book.SetCellValue(name, place, value); err != nil {
+		if err := book.SetCellValue(c.sheet, place, value); err != nil {
 			return nil, err
 		}
 	}
-	// A total over the marks would otherwise show its old value.
-	if err := book.UpdateLinkedValue(); err != nil {
+	// Each formula keeps its stored value, for programs that do not calculate, and a spreadsheet renews that.
+	if err := book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)}); err != nil {
 		return nil, err
 	}
 	saved, err := book.WriteToBuffer()

@@ -34,6 +34,28 @@ def is_program(tree: ast.AST, is_imported: bool) -> bool:
     return False
 
 
+def levels_needed(path: str, tree: ast.AST) -> int:
+    """Returns how many folders above its own a file must be started from, so that its imports are found."""
+    folders = [os.path.dirname(path)]
+    while folders[-1] != ".":
+        folders.append(os.path.dirname(folders[-1]))
+    levels = 0
+    for node in ast.walk(tree):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        if isinstance(node, ast.ImportFrom):
+            levels = max(levels, node.level)
+            names = [node.module] if node.module and not node.level else []
+        for name in names:
+            modules = [os.path.join(folder, name.split(".")[0]) for folder in folders]
+            places = [i for i, module in enumerate(modules) if os.path.isdir(module) or os.path.isfile(module + ".py")]
+            if places and name.split(".")[0] not in getattr(sys, "stdlib_module_names", ()):
+                levels = max(levels, places[0])
+    # A package is imported from above its top.
+    while 0 < levels < len(folders) - 1 and os.path.isfile(os.path.join(folders[levels], "__init__.py")):
+        levels += 1
+    return min(levels, len(folders))
+
+
 def main(paths: list[str]) -> None:
     trees: dict[int, ast.AST] = {}
     for index, path in enumerate(paths):
@@ -59,7 +81,7 @@ def main(paths: list[str]) -> None:
     if not programs and len(trees) == len(paths):
         programs = list(trees)
     for index in programs:
-        print("program", index)
+        print("program", index, levels_needed(paths[index], trees[index]) or "")
 
 
 sys.setrecursionlimit(20_000)
