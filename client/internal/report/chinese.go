@@ -45,7 +45,7 @@ var chinese = words{
 	},
 	Hints: []hint{
 		{"stray '|stray ‘|illegal character|invalid character|extended character", "这一行有不能用在代码里的字符，多半是中文的标点或空格。"},
-		{"expected ';'|expected ‘;’|';' expected|expected ',' or ';'", "这一行或它的上一行缺少分号。"},
+		{"expected ';'|expected ‘;’|';' expected|or ';'|or ‘;’|‘;’, ‘asm’", "这一行或它的上一行缺少分号。"},
 		{"undeclared|not declared|cannot find symbol|NameError", "用到了没有定义的名称：请检查拼写，以及是否漏了声明、头文件或导入语句。"},
 		{"No such file|file not found|does not exist|ModuleNotFoundError", "找不到要用的头文件、模块或文件。"},
 		{"IndentationError|TabError", "这一行的缩进不对。"},

@@ -137,8 +137,8 @@ func (s *site) bands() []band {
 		bands = append(bands, band{Label: label})
 	}
 	most := 1
-	for c, p := range s.people {
-		if !c.IsJudged() {
+	for _, p := range s.people {
+		if p.Mark == "" {
 			continue
 		}
 		b := &bands[5-5*p.Accepted/p.Total]
@@ -166,7 +166,7 @@ func (s *site) causeRows() (rows []causeRow) {
 	unknown := causeRow{Explanation: s.words.NoCause}
 	for _, c := range s.book.Contestants {
 		switch {
-		case !c.IsJudged():
+		case s.people[c].Mark == "":
 		case len(c.Cause.Mistakes) > 0:
 		case slices.ContainsFunc(c.Results, isCompileError):
 			unbuilt.People = append(unbuilt.People, s.people[c])

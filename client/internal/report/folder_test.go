@@ -120,6 +120,10 @@ func TestThePagesSayWhatThePointsAre(t *testing.T) {
 			t.Errorf("%s lacks %s:\n%s", name, want, read(name))
 		}
 	}
+	c.Cause = diagnose.Cause{}
+	if strings.Contains(folderOf(t, book, "en")("index.html"), english.DidNotCompile) {
+		t.Error("a document is said not to compile")
+	}
 }
 
 func TestAKnownLineIsShownAndExplained(t *testing.T) {

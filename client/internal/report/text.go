@@ -234,7 +234,11 @@ func (t textReport) writeDiagnosis(indent string, c *grade.Contestant) {
 		fmt.Fprintf(t.w, "%ssmallest failing input: %s; expected \"%s\", got %s\n",
 			indent, escape.Shorten(oneLine(e.Input), maxInput), oneLine(e.Expected), got)
 	}
-	for _, line := range findingsOf(c.Diagnosis, t.language) {
+	diagnosis := c.Diagnosis
+	if slices.ContainsFunc(c.Results, isCompileError) {
+		diagnosis.Location = nil // The compiler has just said it.
+	}
+	for _, line := range findingsOf(diagnosis, t.language) {
 		fmt.Fprintf(t.w, "%s%s\n", indent, line)
 	}
 }
