@@ -57,7 +57,7 @@ func TestEveryCallButHealthNeedsAToken(t *testing.T) {
 	with(t, Config{Token: "s3cret\n", Logger: slog.New(slog.NewJSONHandler(&log, nil)), Metrics: metrics}, func(t *testing.T, r *rig) {
 		for _, header := range []string{"", "Bearer s3cre", "Basic s3cret"} {
 			for _, method := range []string{solveMethod, batchMethod, reflectMethod} {
-				// The call is refused before it has sent anything, so it takes no permit.
+				// The call is refused before it has sent anything.
 				stream := fixture.Must(r.conn.NewStream(withHeaders(t, "authorization", header), &grpc.StreamDesc{ClientStreams: true}, method))(t)
 				wantCode(t, stream.RecvMsg(new(wire.Message)), codes.Unauthenticated)
 			}

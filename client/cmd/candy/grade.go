@@ -113,8 +113,8 @@ of those, judge the tests' own answer files. A program is run on this machine, o
 			return 0, err
 		}
 		code, err := f.run(ctx, con, paths)
-		if fault, isRosters := errors.AsType[*sheet.Error](err); isRosters {
-			return 0, usageError(escape.Text(fault.Error()))
+		if _, isRosters := errors.AsType[*sheet.Error](err); isRosters {
+			return 0, usageError(escape.Text(err.Error()))
 		}
 		return code, err
 	}

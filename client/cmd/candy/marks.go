@@ -125,7 +125,7 @@ func (f *markFlags) apply(con *console.Console, book *grade.Gradebook) {
 	const listed = 10
 	if len(strangers) > 0 {
 		con.Print("note: the roster gets no mark for " + files.FirstFew(strangers, listed) +
-			", since no row is theirs alone")
+			", whose names show no row, or several")
 	}
 	if len(marked) > 0 {
 		con.Print("note: the roster keeps what was written for " + files.FirstFew(marked, listed) +

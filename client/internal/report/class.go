@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/candyring/candyring/client/internal/grade"
 	"github.com/candyring/candyring/internal/check"
@@ -99,9 +100,9 @@ func (s *site) reviewRows() (rows []causeRow) {
 	partial := causeRow{Explanation: s.words.PartialName}
 	zero := causeRow{Explanation: s.words.ZeroForMoodle}
 	for _, c := range s.book.Contestants {
-		if c.Submission != nil && c.Submission.IsPartial && len(c.Submission.Owners) > 0 {
+		if from := c.Submission; from != nil && from.PartialNames != nil && len(from.Owners) > 0 {
 			p := s.people[c]
-			p.Label += " → " + escape.Text(c.Submission.Owners[0].Name)
+			p.Label = escape.Text(strings.Join(from.PartialNames, ", ") + " → " + from.Owners[0].Name)
 			partial.People = append(partial.People, p)
 		}
 		isWritten := !slices.Contains(c.Review, grade.NotOnRoster) &&

@@ -149,6 +149,14 @@ func (c *Class) isPart(ctx context.Context, e *entry, inside []*entry, isWrapper
 		}
 	}
 	maps.DeleteFunc(others, func(s *sheet.Student, _ bool) bool { return slices.Contains(own, s) })
+	switch {
+	case len(others) > 1 && own != nil:
+		c.say("note: %s holds the programs of several others, so its entries are read one by one", e.name)
+	case len(others) == 1 && len(own) == 1:
+		for other := range others {
+			c.say("note: %s counts for %v, although a name inside it shows %v", e.name, own[0], other)
+		}
+	}
 	return len(others) > 1
 }
 
@@ -202,6 +210,9 @@ func (c *Class) findRows(submissions []*Submission) (joined []*Submission, _ err
 		s.Match = c.options.Roster.Find(sheet.Person{Name: s.Name, ID: s.ID, Platform: s.Platform})
 		if err := s.CheckRepeats(); err != nil {
 			return nil, err
+		}
+		if s.IsPartial {
+			s.PartialNames = []string{s.Name}
 		}
 		if s.Owners == nil && s.Shown != nil {
 			c.say("note: %s shows %s, so no row gets its mark", s.Name, listRows(s.Shown))
@@ -258,7 +269,7 @@ func (c *Class) dropContested(submissions []*Submission) {
 
 // join adds a further entry's files to a submission, under its name if it is a folder.
 func (c *Class) join(s, other *Submission) {
-	s.IsPartial = s.IsPartial || other.IsPartial
+	s.PartialNames = append(s.PartialNames, other.PartialNames...)
 	if c.options.Outputs != nil {
 		s.Others = append(s.Others, other)
 		return

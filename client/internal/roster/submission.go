@@ -31,6 +31,8 @@ type Submission struct {
 	IsLate   bool // by the platform's own mark
 	// Match says whose it is, if there is a roster.
 	sheet.Match
+	// PartialNames are those of its entries that show the row only as part of a longer run of letters.
+	PartialNames []string
 	// Others are further sets of outputs for the same row. The best counts.
 	Others []*Submission
 

@@ -1,41 +1,63 @@
 package sheet
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"unicode"
 )
 
-// ChooseColumns finds the columns of the ids and of the names, from the headers and from what
-// the entries of the downloads show. A sheet in which they show nobody is no part of the roster.
+// ChooseColumns finds the columns of the ids and of the names, from the headers and from what the entries
+// of the downloads show. A sheet that shows nobody is part of the roster only if it is headed like one that does.
 func (r *Roster) ChooseColumns(people []Person) error {
-	var used []*table
-	var students []*Student
+	var fitting, showing []*table
 	var firstErr error
 	for _, t := range r.tables {
 		if err := t.useFlags(r.options); err != nil { // Another sheet may have those columns.
-			firstErr = err
+			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
-		if err := t.chooseColumns(people); err != nil {
+		err := t.chooseColumns(people)
+		if err != nil && len(r.tables) > 1 {
+			return fmt.Errorf("%w; if that sheet is no part of the roster, give --sheet", err)
+		}
+		if err != nil {
 			return err
 		}
+		fitting = append(fitting, t)
 		alone := &Roster{tables: []*table{t}, ids: newIDIndex(t.students), names: newNameIndex(t.students)}
 		if slices.ContainsFunc(people, func(p Person) bool { return alone.Find(p).Shown != nil }) {
-			used = append(used, t)
-			students = append(students, t.students...)
+			showing = append(showing, t)
 		}
 	}
-	if used == nil && firstErr != nil {
-		return firstErr
+	if showing == nil {
+		return cmp.Or(firstErr, r.errNobody())
 	}
-	if used == nil {
-		return r.errNobody()
+	r.tables = slices.DeleteFunc(fitting, func(t *table) bool { return !slices.ContainsFunc(showing, t.isHeadedAs) })
+	var students []*Student
+	for _, t := range r.tables {
+		students = append(students, t.students...)
 	}
-	r.tables = used
 	r.ids = newIDIndex(students)
 	r.names = newNameIndex(students)
+	return nil
+}
+
+func (t *table) isHeadedAs(other *table) bool {
+	return t == other || t.students != nil && slices.Equal(t.rows[t.header], other.rows[other.header])
+}
+
+// checkOneList refuses two lists side by side, whose rows would each hold two students.
+func (t *table) checkOneList() error {
+	for _, column := range t.columnsWhere(func(header string) bool {
+		return idHeader().MatchString(header) || nameHeader().MatchString(header)
+	}) {
+		if len(t.columnsNamed(t.label(column))) > 1 {
+			return t.errorf("several headers are %s; give each student a row, or rename one", t.describe(column))
+		}
+	}
 	return nil
 }
 
@@ -65,6 +87,9 @@ func (t *table) useFlags(o Options) (err error) {
 }
 
 func (t *table) chooseColumns(people []Person) (err error) {
+	if err := t.checkOneList(); err != nil {
+		return err
+	}
 	switch {
 	case t.nameColumns != nil:
 	case t.layout != nil:

@@ -75,7 +75,7 @@ func parseCSV(content []byte, legacy encoding.Encoding) (*Roster, error) {
 	if best == nil || firstErr != nil && best.regularity() == 0 {
 		return nil, cmp.Or(firstErr, errors.New("a quote is not closed"))
 	}
-	t := &table{rows: best.rows, usesComma: best.separator == ';'}
+	t := &table{rows: best.rows, blankLines: best.blankLines(), usesComma: best.separator == ';'}
 	t.inspect = func(int, int) (bool, bool) { return false, false }
 	return &Roster{tables: []*table{t}, save: best.save}, nil
 }
@@ -114,6 +114,18 @@ func (f *csvFile) split(lazyQuotes bool) error {
 		cells += len(row)
 	}
 	return errTooLarge
+}
+
+// blankLines counts those before each row, which the reader has passed over.
+func (f *csvFile) blankLines() (counts []int) {
+	blanks, end := 0, 0
+	for row, spans := range f.spans {
+		between := strings.ReplaceAll(f.text[end:max(end, spans[0].from)], "\r\n", "\n")
+		blanks += len(between) - min(row, 1)
+		counts = append(counts, blanks)
+		end = spans[len(spans)-1].to
+	}
+	return counts
 }
 
 // regularity is 0 if no row has two cells.

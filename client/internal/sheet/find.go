@@ -40,7 +40,7 @@ type Student struct {
 
 func (s *Student) String() string {
 	who := escape.Text(strings.TrimSpace(s.Name + " " + s.ID))
-	return fmt.Sprintf("row %d%s (%s)", s.row+1, s.table.where(), who)
+	return fmt.Sprintf("row %d%s (%s)", s.table.rowNumber(s.row), s.table.where(), who)
 }
 
 // A Match says whose an entry is.
@@ -95,10 +95,11 @@ func (m Match) CheckRepeats() error {
 		for _, b := range m.Shown[:i] {
 			isSameID := a.idKey != "" && a.idKey == b.idKey
 			isSameName := areNamesakes(a, b) && (a.idKey == "" || b.idKey == "")
+			haveOtherNames := a.words != nil && b.words != nil && !areNamesakes(a, b)
 			switch {
-			case a.table != b.table && (isSameID || isSameName):
+			case a.table != b.table && (isSameID && !haveOtherNames || isSameName):
 				return &Error{a.table.file, fmt.Sprintf("%v and %v are one student; give --sheet", b, a)}
-			case isSameID && m.Owners == nil:
+			case a.table == b.table && isSameID:
 				return &Error{a.table.file, fmt.Sprintf("%v and %v have the same id", b, a)}
 			}
 		}

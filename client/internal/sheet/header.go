@@ -19,13 +19,16 @@ var (
 	lastHeader  = lazyregexp.New(`^((last|family|sur|nach) ?name|姓)$`)
 	// Canvas, Blackboard and Brightspace add these to the name of an assignment.
 	platformSuffix = lazyregexp.New(`( \(\d+\)| \[total pts: .*| points grade( <.*>)?)$`)
+	endsInColon    = lazyregexp.New(`[:：]\s*$`)
 	longNumber     = lazyregexp.New(`\d{5}`)
 )
 
 // maxTitleRows is how many rows may stand above the header.
 const maxTitleRows = 50
 
-func folded(header string) string { return strings.ToLower(strings.Join(strings.Fields(header), " ")) }
+func folded(header string) string {
+	return strings.TrimRight(strings.ToLower(strings.Join(strings.Fields(header), " ")), " :：")
+}
 
 // label returns a column's header. That may be in the row above, if the header has two.
 func (t *table) label(column int) string {
@@ -84,19 +87,40 @@ func (t *table) describe(columns ...int) string {
 	return strings.Join(labels, " and ")
 }
 
-func (t *table) filled(row int) (cells int) {
-	for column := range t.rows[row] {
-		if t.cell(row, column) != "" {
-			cells++
-		}
-	}
-	return cells
+func (t *table) filled(row int) int {
+	return countFunc(t.rows[row], func(cell string) bool { return strings.TrimSpace(cell) != "" })
 }
 
-// findHeader passes over any title. Without a header that it knows, it takes the first row that is no title.
-func (t *table) findHeader(o Options) int {
+// findHeader passes over any title. It takes the row with the most headers that it knows,
+// or else the first with that of the marks, or else the first.
+func (t *table) findHeader(o Options) (header int) {
+	given := append([]string{o.IDColumn}, o.NameColumns...)
+	isKnown := func(cell string) bool {
+		cell = folded(cell)
+		return cell != "" && slices.ContainsFunc(given, func(g string) bool { return cell == folded(g) }) ||
+			idHeader().MatchString(cell) || nameHeader().MatchString(cell) || lastHeader().MatchString(cell)
+	}
+	isMarks := func(cell string) bool { return o.Column != "" && folded(cell) == folded(o.Column) }
+	leastFilled := min(t.usualFill(), 2)
+	best := 0
+	for row, cells := range t.rows[:min(len(t.rows), maxTitleRows)] {
+		score := 1 + min(countFunc(cells, isMarks), 1) + 2*countFunc(cells, isKnown)
+		if score > best && t.filled(row) >= max(leastFilled, 1) && !hasLabels(cells) {
+			header = row
+			best = score
+		}
+	}
+	// A header of two rows has the marks' name below, and nothing below its first cell.
+	next := header + 1
+	if next < len(t.rows) && t.cell(next, 0) == "" && slices.ContainsFunc(t.rows[next], isMarks) {
+		return next
+	}
+	return header
+}
+
+// usualFill returns how many filled cells the most rows have.
+func (t *table) usualFill() (usual int) {
 	rowsByFill := map[int]int{}
-	usual := 0
 	for row := range t.rows {
 		filled := t.filled(row)
 		rowsByFill[filled]++
@@ -104,30 +128,22 @@ func (t *table) findHeader(o Options) int {
 			usual = filled
 		}
 	}
-	has := func(row int, fits func(string) bool) bool {
-		cellFits := func(cell string) bool { return fits(folded(cell)) }
-		return row < len(t.rows) && slices.ContainsFunc(t.rows[row], cellFits)
-	}
-	isMarks := func(header string) bool { return header != "" && header == folded(o.Column) }
-	isKnown := func(header string) bool {
-		isGiven := func(given string) bool { return header != "" && header == folded(given) }
-		return isGiven(o.IDColumn) || slices.ContainsFunc(o.NameColumns, isGiven) ||
-			idHeader().MatchString(header) || nameHeader().MatchString(header) || lastHeader().MatchString(header)
-	}
-	isAny := func(header string) bool { return header != "" }
-	for _, fits := range []func(string) bool{isKnown, isMarks, isAny} {
-		for row := range min(len(t.rows), maxTitleRows) {
-			isTitle := strings.ContainsAny(t.cell(row, 0), ":：") || t.filled(row) < min(usual, 2)
-			if isTitle || !has(row, fits) {
-				continue
-			}
-			if !has(row, isMarks) && has(row+1, isMarks) {
-				return row + 1
-			}
-			return row
+	return usual
+}
+
+// hasLabels knows a title such as "Course:, C". In a header, a colon would end every cell.
+func hasLabels(cells []string) bool {
+	isValue := func(cell string) bool { return folded(cell) != "" && !endsInColon().MatchString(cell) }
+	return len(cells) > 0 && strings.ContainsAny(cells[0], ":：") && slices.ContainsFunc(cells, isValue)
+}
+
+func countFunc[T any](all []T, counts func(T) bool) (n int) {
+	for _, each := range all {
+		if counts(each) {
+			n++
 		}
 	}
-	return 0
+	return n
 }
 
 // where is "" for CSV, and otherwise names the sheet.

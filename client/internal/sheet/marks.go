@@ -198,7 +198,7 @@ func (p *Plan) actionFor(s *Student, mark Mark) int {
 		return keep
 	case err == nil && old == mark.Points:
 		return agree
-	case slices.Contains(placeholders, folded(cell)) && !hasFormula:
+	case slices.Contains(placeholders, strings.ToLower(cell)) && !hasFormula:
 		return fill
 	case p.roster.options.Overwrite:
 		return replace

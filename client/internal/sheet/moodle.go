@@ -12,6 +12,8 @@ import (
 var (
 	moodleIdentifier = lazyregexp.New(`^(\D+)(\d+)$`)
 	number           = lazyregexp.New(`^\d[\d.,]*$`)
+	// A student's number such as B23010001 has the shape of "Participant 11" too.
+	studentNumber = lazyregexp.New(`^[[:ascii:]]{1,4}?\d+$`)
 )
 
 // moodleLayout goes by the English headers, and in any other language by the values.
@@ -53,7 +55,7 @@ func (l *layout) findTranslatedColumns() (grade int) {
 	const firstMaximum = 3 // after the identifier, the status and the grade
 	dates := l.columnsWhere(func(header string) bool { return strings.ContainsAny(header, "(（") })
 	dates = slices.DeleteFunc(dates, func(column int) bool { return column <= firstMaximum })
-	if len(dates) == 0 {
+	if len(dates) == 0 || !l.holdsDates(dates[len(dates)-1]) || studentNumber().MatchString(l.cell(1, 0)) {
 		return -1
 	}
 	if next := dates[len(dates)-1] + 1; next+1 == len(l.rows[0]) {
@@ -74,6 +76,16 @@ func (l *layout) findTranslatedColumns() (grade int) {
 		return column - 1
 	}
 	return -1
+}
+
+// holdsDates tells Moodle's columns from a list's "Exam (40%)". Moodle writes a dash for no date.
+func (l *layout) holdsDates(column int) bool {
+	for row := 1; row < len(l.rows); row++ {
+		if cell := l.cell(row, column); l.filled(row) > 0 && (cell == "" || number().MatchString(cell)) {
+			return false
+		}
+	}
+	return true
 }
 
 // isStudent reports whether an entry's number and name agree with a row.
@@ -105,8 +117,7 @@ func (l *layout) findGroups(people []Person) {
 	most := len(people) - len(others)
 	for column := 2; column < l.marks[0]; column++ {
 		groups := l.groupsIn(column)
-		isNoGroup := func(p Person) bool { return groups[folderName(p.Name)] == nil }
-		named := len(slices.DeleteFunc(slices.Clone(others), isNoGroup))
+		named := countFunc(others, func(p Person) bool { return groups[folderName(p.Name)] != nil })
 		if l.cell(0, column) == "Group" || !l.isEnglish() && named > most {
 			l.byGroup = groups
 			most = named

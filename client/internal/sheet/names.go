@@ -126,7 +126,9 @@ func (index nameIndex) find(text string) map[*Student]int {
 	}
 	for s := range found {
 		for other := range found {
-			if holds(other.words, s.words) {
+			// Run together, Li Nan is Lin An too.
+			isSplitElsewhere := areNamesakes(s, other) && hasAll(words, other.words) && !hasAll(words, s.words)
+			if holds(other.words, s.words) || isSplitElsewhere && len(other.words) > 1 && !isUnspaced(s.words[0]) {
 				delete(found, s)
 			}
 		}

@@ -60,6 +60,7 @@ type Roster struct {
 type table struct {
 	file, name string // CSV has no name
 	rows       [][]string
+	blankLines []int // of CSV, before each row
 	// usesComma says that its numbers are likely to have a decimal comma, unless they show otherwise.
 	usesComma bool
 	// inspect tells what a cell's value does not.
@@ -87,6 +88,14 @@ func (t *table) cell(row, column int) string {
 		return ""
 	}
 	return strings.TrimSpace(t.rows[row][column])
+}
+
+// rowNumber returns the number that a spreadsheet shows.
+func (t *table) rowNumber(row int) int {
+	if t.blankLines == nil {
+		return row + 1
+	}
+	return row + 1 + t.blankLines[row]
 }
 
 func (t *table) width() (width int) {

@@ -117,13 +117,21 @@ var sheets = []struct{ platform, people, options, sheet, notes string }{
 	{"plain", "Ann|Cy|Li", "HW", "Course:,C,Tutor:,Wu\nName,Partner{|,,,HW}\nAnn,Cy{|,,,7.5}\nBo,{|,,,}\nCy,{|,,,8.5}\nLi,Li{|,,,9.5}\n", "of 0; absent Bo#"},
 	{"plain", "Ann|Li", "HW", "Wer,Mit\nAnn,Li\nLi,Ann\n", "give --name-column"},
 	{"plain", "Ann|Li", "HW,name=Mit", "Wer,Mit,HW\nAnn,Li,{|8.5}\nLi,Ann,{|7.5}\n", "of 0"},
+	// These only look like Moodle's worksheet.
+	{"plain", "计科2301张三", "实验(20%),overwrite", "学号,姓名,性别,年级,实验(20%),备注\n计科2301,张三,男,2023,{|7.5},病假\n", "of 0"},
+	{"plain", "Ann", "HW", "ID,Name,HW,Year,Sex,Tutor (s),Notes\nS1001,Ann,{|7.5},2,f,Wu,\n", "of 0"},
+	{"plain", "100003|李四", "HW", "学号,姓名,学号,姓名\n100001,张三,100003,王明\n100002,李四,100004,赵六\n", "give each student a row"},
+	{"plain", "100001", "HW", "Name:,Student ID:{|,HW}\nAnn,100001{|,7.5}\n", "of 0"},
+	{"plain", "100001", "HW", "Name,Lab 1\nStudent ID,Name{|,HW}\n100001,Ann{|,7.5}\n", "of 0"},
+	{"plain", "100001", "1", "序号,学号{|,1}\n1,100001{|,7.5}\n", "of 0"},
+	{"plain", "100001", "实验1", "学号,平时,\n,实验1,实验2\n100001,{|7.5},\n", "of 0"},
 	{"plain", "a_100001", "作业2", "课程,C,教师,吴\n学号,姓名{|,,,作业2}\n100001,林{|,,,7.5}\n3,合计{|,,,}\n", "of 0"},
 	{"plain", "100001", "实验1", "学号,实验1报告{|,实验1}\n100001,90{|,7.5}\n", "of 0"},
 	{"plain", "100001|100002", "Mark", "No,Mark\n100001,{|7.5}\n100002,ill\n", "of 0; kept 100002"},
 	{"plain", "1001|2023010001", "Mark", "ID,Mark\n1001.0,{|7.5}\n2.023010001E9,{|8.5}\n", "of 0"},
 	{"plain", "a_100001", "Mark", "No,Partner,Mark\n100001,100002,\n100002,100001,\n", "give --id-column"},
 	{"plain", "a_100001", "Mark,id=partner", "No,Partner,Mark\n100001,100002,\n100002,100001,{|7.5}\n", "of 0; absent #100002"},
-	{"plain", "a_100001", "Mark", "ID,Mark\n100001,\n100001,\n", "row 2 (100001) and row 3 (100001) have the same id"},
+	{"plain", "a_100001", "Mark", "\nID,Mark\r\n100001,\r\n\r\n100001,\n", "row 3 (100001) and row 5 (100001) have the same id"},
 	{"plain", "b_100001", "Mark", "No,Name,Mark\n100002,a,\n", "matches nobody"},
 	{"plain", "a_100001|b_100002", "Mark", "100001,a,\n100002,b,\n", "no header row"},
 	{"plain", "a_100001", "No", "No,Mark\n100001,\n", "holds who the students are"},
@@ -159,7 +167,7 @@ func TestOnlyOurCellsChange(t *testing.T) {
 }
 
 func TestWhoseEntryItIs(t *testing.T) {
-	const roster = "ID,Name\n2026010101,王芳\n2026010102,王芳芳\n2026010103,李明\n2026010104,李明\n3,Ann O'Doe\n4,Mary Ann Roe\n5,Mary Roe\n6,Lab\nk17,José Núñez\n"
+	const roster = "ID,Name\n2026010101,王芳\n2026010102,王芳芳\n2026010103,李明\n2026010104,李明\n3,Ann O'Doe\n4,Mary Ann Roe\n5,Mary Roe\n6,Lab\nk17,José Núñez\n7,Li Nan\n8,Lin An\n"
 	r := fixture.Must(parse("r", []byte(roster), Options{IDColumn: "ID"}))(t)
 	fixture.Check(t, r.ChooseColumns([]Person{{Name: "王芳", Platform: Plain}}))
 	for name, want := range map[string]string{
@@ -168,7 +176,7 @@ func TestWhoseEntryItIs(t *testing.T) {
 		"李明": "2026010103 or 2026010104", "李明2026010104": "2026010104",
 		"3": "3", "hw_3": "", "3_odoe_ann": "3", "ODOE-ANN": "3", "odoeann": "3", "ann": "",
 		"roe mary ann": "4", "mary_roe_final": "5", "lab": "6", "lab_3": "", "lab_6": "6",
-		"hw_K17": "k17", "k170": "", "Jose\u0301 Nu\u0301n\u0303ez": "k17",
+		"Li Nan": "7", "linan": "7 or 8", "hw_K17": "k17", "k170": "", "Jose\u0301 Nu\u0301n\u0303ez": "k17",
 	} {
 		match := r.Find(Person{Name: name, Platform: Plain})
 		var ids []string
@@ -206,12 +214,15 @@ func filledBook(t *testing.T, book *excelize.File, people, options string) strin
 
 func TestAllOfAWorkbooksSheetsAreTheRoster(t *testing.T) {
 	sections := workbook(t, map[string][][]any{"A": {{"Class 2"}, {"No", "Mark"}, {202301010512}}, "B": {{"No"}, {"0012345"}}})
+	classes := workbook(t, map[string][][]any{"A": {{"ID", "Name"}, {1, "Ann"}, {2, "Bo"}}, "B": {{"ID", "Name"}, {2, "Cy"}}})
 	labs := workbook(t, map[string][][]any{"A": {{"No", "Mark"}, {100001, 3}}, "B": {{"No", "Mark"}, {100001}}})
 	for _, test := range []struct {
 		book                  *excelize.File
 		people, options, want string
 	}{
 		{sections, "202301010512|0012345", "Mark", "[[Class 2] [No Mark] [202301010512 7.5]] [[No Mark] [0012345 8.5]] of 0"},
+		{classes, "Ann|2", "Mark", "[[ID Name Mark] [1 Ann 7.5] [2 Bo]] [[ID Name Mark] [2 Cy]] of 0; unknown 2; absent Bo#2; absent Cy#2"},
+		{classes, "Ann", "Mark", "of 0; absent Bo#2; absent Cy#2"},
 		{labs, "100001", "Mark", "are one student; give --sheet"},
 		{labs, "100001", "Mark,sheet=b", "[[No Mark] [100001 3]] [[No Mark] [100001 7.5]] of 0"},
 		{labs, "100001", "Mark,sheet=C", `it has "Sheet1", "A", "B"`},
