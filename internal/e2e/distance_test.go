@@ -60,7 +60,9 @@ func BenchmarkDistance(b *testing.B) {
 	overHTTP := func(version int) func(link, int) {
 		return func(l link, pieces int) {
 			file := bytes.NewReader(bytes.Repeat(piece, pieces))
-			if code, _, err := post(b.Context(), httpClient(b, version, nil), "http://"+l.to(b, d.http)+"/solve", file); code != http.StatusOK {
+			client := httpClient(b, version, nil)
+			client.Transport.(*http.Transport).HTTP2 = nil // Go's own window for the answers, and not a flood's.
+			if code, _, err := post(b.Context(), client, "http://"+l.to(b, d.http)+"/solve", file); code != http.StatusOK {
 				b.Fatal(code, err)
 			}
 		}

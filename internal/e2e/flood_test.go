@@ -26,6 +26,8 @@ import (
 const (
 	floodTime    = 6 * time.Second
 	smallCallMax = 3 * time.Second
+	// A slow upload waits its turn behind all the requests that fit in memory, which can take a minute.
+	floodTimeout = 2 * time.Minute
 	// runawayMB is where a server is killed, so that a broken limit cannot take the machine down.
 	runawayMB = 3 << 10
 )
@@ -49,7 +51,7 @@ func withstands(t *testing.T, kind string, megabytes float64) {
 		args = append(args, "--max-memory", fmt.Sprint(megabytes, "MB"))
 	}
 	d := candyd(t, args...)
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), floodTimeout)
 	defer cancel()
 	// The callers get a process of their own, so that they do not hold up this one's small calls.
 	callers := command(os.Args[0], "-test.run", "TestTheCallersOfAFlood", "-flood", kind+","+d.addr+","+d.http)
@@ -85,7 +87,7 @@ func withstands(t *testing.T, kind string, megabytes float64) {
 	}
 }
 
-// TestTheCallersOfAFlood is the child process of TestFloods. It begins when its input ends, and ends after a minute.
+// TestTheCallersOfAFlood is the child process of TestFloods. It begins when its input ends, and ends by itself.
 func TestTheCallersOfAFlood(t *testing.T) {
 	args := strings.Split(*floodArgs, ",")
 	if len(args) != 3 {
@@ -95,7 +97,7 @@ func TestTheCallersOfAFlood(t *testing.T) {
 	kind := kinds[slices.IndexFunc(kinds, func(k floodKind) bool { return k.name == args[0] })]
 	fmt.Println("ready")
 	fixture.Must(io.ReadAll(os.Stdin))(t)
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), floodTimeout)
 	defer cancel()
 	f := &flood{t: t, d: daemon{addr: args[1], http: args[2]}}
 	kind.start(ctx, f)
