@@ -10,7 +10,7 @@ import (
 )
 
 // ChooseColumns finds the columns of the ids and of the names, from the headers and from what the entries
-// of the downloads show. A sheet that shows nobody is part of the roster only if it is headed like one that does.
+// of the downloads show. A sheet that shows nobody counts only if it is headed like one that does.
 func (r *Roster) ChooseColumns(people []Person) error {
 	var fitting, showing []*table
 	var firstErr error
@@ -35,7 +35,8 @@ func (r *Roster) ChooseColumns(people []Person) error {
 	if showing == nil {
 		return cmp.Or(firstErr, r.errNobody())
 	}
-	r.tables = slices.DeleteFunc(fitting, func(t *table) bool { return !slices.ContainsFunc(showing, t.isHeadedAs) })
+	isUnrelated := func(t *table) bool { return !slices.ContainsFunc(showing, t.isHeadedAs) }
+	r.tables = slices.DeleteFunc(fitting, isUnrelated)
 	var students []*Student
 	for _, t := range r.tables {
 		students = append(students, t.students...)
