@@ -38,7 +38,7 @@ linters:
     depguard:
       rules:
         the-core-touches-no-file-process-or-flag:
-          files: ["**/internal/**", "!**/{client,server}/**", "!**/{config,fixture}/*.go", "!$test"]
+          files: ["**/internal/**", "!**/{client,server}/**", "!**/{config,console,files,fixture,grader,pack,testset,traceview}/**", "!$test"]
           deny:
             - pkg: os
             - pkg: log
@@ -50,6 +50,10 @@ linters:
             - pkg: google.golang.org
             - pkg: connectrpc.com
             - pkg: github.com/candyring/candyring/gen
+        the-server-and-the-sdk-know-no-grader:
+          files: ["**/{client,server,internal}/**", "!**/{cmd/candy,grader}/**", "!$test"]
+          deny:
+            - pkg: github.com/candyring/candyring/internal/grader
         neither-command-links-the-other:
           files: ["**/{client,server,internal}/**", "!**/cmd/candyd/*.go", "!$test"]
           deny:

@@ -59,7 +59,7 @@ func TestWindowsUnderWine(t *testing.T) {
 		Cmds:  commands,
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, "WINEPREFIX="+prefix, "WINEDEBUG=-all", "BUILT="+built)
-			env.Setenv("SEVEN_ZIP", fixture.Must(filepath.Abs(root+"/client/internal/archive/testdata/solid.7z"))(t))
+			env.Setenv("SEVEN_ZIP", fixture.Must(filepath.Abs(root+"/internal/files/archive/testdata/solid.7z"))(t))
 			return nil
 		},
 	})

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/candyring/candyring/client/internal/console"
+	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/escape"
 )
 

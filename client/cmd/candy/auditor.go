@@ -7,13 +7,13 @@ import (
 	"hash"
 	"slices"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/testset"
 	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/escape"
 	"github.com/candyring/candyring/internal/judgefile"
 	"github.com/candyring/candyring/internal/mistake"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 // auditFindings is what an audit found.

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/candyring/candyring/client/internal/console"
 	"github.com/candyring/candyring/client/internal/remote"
 	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/config"
+	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/engine"
 )
 

@@ -9,16 +9,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/candyring/candyring/client/internal/build"
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/files"
-	"github.com/candyring/candyring/client/internal/grade"
-	"github.com/candyring/candyring/client/internal/roster"
-	"github.com/candyring/candyring/client/internal/runner"
-	"github.com/candyring/candyring/client/internal/sheet"
-	"github.com/candyring/candyring/client/internal/testset"
 	"github.com/candyring/candyring/internal/check"
+	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/escape"
+	"github.com/candyring/candyring/internal/files"
+	"github.com/candyring/candyring/internal/grader"
+	"github.com/candyring/candyring/internal/grader/build"
+	"github.com/candyring/candyring/internal/grader/roster"
+	"github.com/candyring/candyring/internal/grader/runner"
+	"github.com/candyring/candyring/internal/grader/submission"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 // contestants are what is graded: submitted outputs, programs,
@@ -26,19 +26,19 @@ import (
 type contestants struct {
 	flags    *gradeFlags
 	outputs  []*testset.Outputs
-	programs []roster.Program
-	class    *roster.Class
+	programs []submission.Program
+	class    *submission.Class
 	limits   runner.Limits
 
 	runner  *runner.Runner
 	builder *build.Builder
-	entries []grade.Entry
+	entries []grader.Entry
 }
 
 // findPrograms looks at --programs and --run, which need no tests.
 func (s *contestants) findPrograms(con *console.Console) error {
 	if dir := s.flags.programsDir; dir != "" {
-		programs, others, err := roster.FromFolder(dir)
+		programs, others, err := submission.FromFolder(dir)
 		if len(others) > 0 {
 			con.Print(fmt.Sprintf("note: passed over %d in %s that cannot be run: %s",
 				len(others), dir, files.FirstFew(others, 5)))
@@ -59,7 +59,7 @@ func (s *contestants) findPrograms(con *console.Console) error {
 // open looks at --submitted, --class-outputs and --source. The caller must call close.
 func (s *contestants) open(ctx context.Context, con *console.Console, set *testset.Set) error {
 	f := s.flags
-	options := roster.Options{NameEncoding: f.names.encoding, Platform: f.platform, Roster: f.marks.roster}
+	options := submission.Options{NameEncoding: f.names.encoding, Platform: f.platform, Roster: f.marks.roster}
 	switch {
 	case len(f.classOutputs) > 0:
 		options.Outputs = testset.NewMatcher(set.Tests)
@@ -84,10 +84,10 @@ func (s *contestants) open(ctx context.Context, con *console.Console, set *tests
 }
 
 func (s *contestants) openClass(
-	ctx context.Context, con *console.Console, paths []string, options roster.Options,
+	ctx context.Context, con *console.Console, paths []string, options submission.Options,
 ) (err error) {
-	s.class, err = roster.FromDownloads(ctx, paths, options)
-	if errors.Is(err, roster.ErrAmbiguous) {
+	s.class, err = submission.FromDownloads(ctx, paths, options)
+	if errors.Is(err, submission.ErrAmbiguous) {
 		return usageError(escape.Text(err.Error()))
 	}
 	if err != nil {
@@ -121,45 +121,45 @@ func (s *contestants) contains(file fs.FileInfo) bool {
 	case s.class != nil:
 		return s.class.Contains(file)
 	}
-	return slices.ContainsFunc(s.programs, func(p roster.Program) bool { return p.Uses(file) })
+	return slices.ContainsFunc(s.programs, func(p submission.Program) bool { return p.Uses(file) })
 }
 
 func (s *contestants) grade(
-	ctx context.Context, grader *grade.Grader, set *testset.Set,
-) (*grade.Gradebook, error) {
+	ctx context.Context, g *grader.Grader, set *testset.Set,
+) (*grader.Gradebook, error) {
 	if s.hasPrograms() {
 		s.runner = runner.New(s.flags.jobs)
-		if err := s.prepare(ctx, grader.Console, set); err != nil {
+		if err := s.prepare(ctx, g.Console, set); err != nil {
 			return nil, err
 		}
-		noteUnenforcedLimits(grader.Console, s.limits)
-		return grader.Programs(ctx, s.entries, s.runner, s.limits)
+		noteUnenforcedLimits(g.Console, s.limits)
+		return g.Programs(ctx, s.entries, s.runner, s.limits)
 	}
-	stop := showReading(grader.Console, "grading", grader.Tests)
+	stop := showReading(g.Console, "grading", g.Tests)
 	defer stop()
 	switch {
 	case s.outputs != nil:
-		return grader.Submitted(ctx, s.outputs)
+		return g.Submitted(ctx, s.outputs)
 	case s.class != nil:
-		return grader.ClassOutputs(ctx, s.class.Submissions)
+		return g.ClassOutputs(ctx, s.class.Submissions)
 	}
-	return grader.Answers(ctx)
+	return g.Answers(ctx)
 }
 
 // owners returns the roster's rows for each contestant, in the order of the gradebook.
-func (s *contestants) owners(r *sheet.Roster) (owners [][]*sheet.Student, _ error) {
+func (s *contestants) owners(r *roster.Roster) (owners [][]*roster.Student, _ error) {
 	if s.class != nil {
 		for _, submission := range s.class.Submissions {
 			owners = append(owners, submission.Owners)
 		}
 		return owners, nil
 	}
-	var people []sheet.Person
+	var people []roster.Person
 	for _, outputs := range s.outputs {
-		people = append(people, roster.PersonNamed(filepath.Base(outputs.Path), files.IsFolder(outputs.Path)))
+		people = append(people, submission.PersonNamed(filepath.Base(outputs.Path), files.IsFolder(outputs.Path)))
 	}
 	for _, program := range s.programs {
-		people = append(people, roster.PersonNamed(strings.TrimSuffix(program.Name, ".exe"), true))
+		people = append(people, submission.PersonNamed(strings.TrimSuffix(program.Name, ".exe"), true))
 	}
 	if err := r.ChooseColumns(people); err != nil {
 		return nil, err
@@ -191,11 +191,11 @@ func (s *contestants) prepare(ctx context.Context, con *console.Console, set *te
 		}
 	}
 	if s.class != nil {
-		s.entries, err = grade.Build(ctx, con, s.builder, s.class.Submissions, f.jobs)
+		s.entries, err = grader.Build(ctx, con, s.builder, s.class.Submissions, f.jobs)
 		return err
 	}
 	for _, p := range s.programs {
-		entry := grade.Entry{Name: p.Name}
+		entry := grader.Entry{Name: p.Name}
 		if isSandboxed {
 			entry.Result = s.builder.Executable(ctx, p.Args[0])
 		} else {
@@ -208,7 +208,7 @@ func (s *contestants) prepare(ctx context.Context, con *console.Console, set *te
 
 // exitCode returns the code for the verdicts. An invalid test is a finding if the
 // test data itself is graded. Otherwise it leaves a contestant's score unfinished.
-func (s *contestants) exitCode(book *grade.Gradebook) exitCode {
+func (s *contestants) exitCode(book *grader.Gradebook) exitCode {
 	gradesTestData := s.outputs == nil && s.class == nil && s.programs == nil
 	code := exitOK
 	for _, c := range book.Contestants {

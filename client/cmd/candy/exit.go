@@ -3,8 +3,8 @@ package main
 import (
 	"syscall"
 
-	"github.com/candyring/candyring/client/internal/testset"
 	"github.com/candyring/candyring/internal/engine"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 // An exitCode is how the process ends. If several codes apply, the highest is used.

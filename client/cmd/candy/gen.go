@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/safefile"
-	"github.com/candyring/candyring/client/internal/testset"
 	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/config"
+	"github.com/candyring/candyring/internal/console"
+	"github.com/candyring/candyring/internal/files/safefile"
 	"github.com/candyring/candyring/internal/generate"
 	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 func genCommand(con *console.Console) (*cobra.Command, action) {

@@ -10,15 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/files"
-	"github.com/candyring/candyring/client/internal/grade"
-	"github.com/candyring/candyring/client/internal/roster"
-	"github.com/candyring/candyring/client/internal/runner"
-	"github.com/candyring/candyring/client/internal/safefile"
-	"github.com/candyring/candyring/client/internal/sheet"
 	"github.com/candyring/candyring/internal/config"
+	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/escape"
+	"github.com/candyring/candyring/internal/files"
+	"github.com/candyring/candyring/internal/files/safefile"
+	"github.com/candyring/candyring/internal/grader"
+	"github.com/candyring/candyring/internal/grader/roster"
+	"github.com/candyring/candyring/internal/grader/runner"
+	"github.com/candyring/candyring/internal/grader/submission"
 	"github.com/candyring/candyring/internal/judgefile"
 )
 
@@ -70,7 +70,7 @@ of those, judge the tests' own answer files. A program is run on this machine, o
 	}
 	f.sources = newSourceFlags(cmd, "judge the source, or the class's download, at this `path`; may be repeated")
 	flags := cmd.Flags()
-	config.Choice(cmd, &f.platform, "platform", "how to read the names in a download", roster.Platforms()...)
+	config.Choice(cmd, &f.platform, "platform", "how to read the names in a download", submission.Platforms()...)
 	f.platform = "" // Each download's own names then decide.
 	flags.Lookup("platform").DefValue = ""
 	flags.StringArrayVar(&f.submitted, "submitted", nil,
@@ -113,7 +113,7 @@ of those, judge the tests' own answer files. A program is run on this machine, o
 			return 0, err
 		}
 		code, err := f.run(ctx, con, paths)
-		if _, isRosters := errors.AsType[*sheet.Error](err); isRosters {
+		if _, isRosters := errors.AsType[*roster.Error](err); isRosters {
 			return 0, usageError(escape.Text(err.Error()))
 		}
 		return code, err
@@ -165,7 +165,7 @@ func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []stri
 		}
 	}
 
-	grader := &grade.Grader{
+	g := &grader.Grader{
 		Tests: set.Tests, Dialect: f.dialect(), Solver: solver, Console: con,
 		FailFast: f.failFast, Lenient: f.lenient, Examples: *f.format != "csv" || f.reportDir != "",
 	}
@@ -174,7 +174,7 @@ func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []stri
 		return 0, err
 	}
 	defer out.Abandon()
-	book, err := s.grade(ctx, grader, set)
+	book, err := s.grade(ctx, g, set)
 	if ctx.Err() != nil {
 		f.writePart(out, book, len(s.entries))
 	}
@@ -190,7 +190,7 @@ func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []stri
 	case len(set.Failures) > 0 || book.Unreadable > 0:
 		code = exitUnfinished
 		keepBecause = "the run did not finish"
-	case code == exitUnfinished && !slices.ContainsFunc(book.Contestants, (*grade.Contestant).IsJudged):
+	case code == exitUnfinished && !slices.ContainsFunc(book.Contestants, (*grader.Contestant).IsJudged):
 		keepBecause = "nobody could be judged"
 	}
 	return code, f.writeOutputs(ctx, con, out, book, keepBecause)

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/files"
-	"github.com/candyring/candyring/client/internal/grade"
-	"github.com/candyring/candyring/client/internal/report"
-	"github.com/candyring/candyring/client/internal/safefile"
+	"github.com/candyring/candyring/internal/console"
+	"github.com/candyring/candyring/internal/files"
+	"github.com/candyring/candyring/internal/files/safefile"
+	"github.com/candyring/candyring/internal/grader"
+	"github.com/candyring/candyring/internal/grader/report"
 )
 
 // This file writes the outputs of candy grade.
@@ -32,7 +32,7 @@ func (f *gradeFlags) checkReportDir() error {
 // writeOutputs writes each output, even if the other fails.
 // If there is a reason to keep the files, they stay as they are, and only a stream is written.
 func (f *gradeFlags) writeOutputs(
-	ctx context.Context, con *console.Console, out *safefile.Output, book *grade.Gradebook, keepBecause string,
+	ctx context.Context, con *console.Console, out *safefile.Output, book *grader.Gradebook, keepBecause string,
 ) error {
 	notWritten := func(path string) error {
 		return errors.New(path + " was not written, because " + keepBecause)
@@ -59,7 +59,7 @@ func (f *gradeFlags) writeOutputs(
 	return bookErr
 }
 
-func (f *gradeFlags) writePages(ctx context.Context, con *console.Console, book *grade.Gradebook) error {
+func (f *gradeFlags) writePages(ctx context.Context, con *console.Console, book *grader.Gradebook) error {
 	movedTo, err := report.WriteFolder(ctx, f.reportDir, book, report.Options{
 		Language:  *f.language,
 		Legacy:    f.names.encoding,
@@ -72,7 +72,7 @@ func (f *gradeFlags) writePages(ctx context.Context, con *console.Console, book 
 	return err
 }
 
-func writeGradebook(out *safefile.Output, book *grade.Gradebook, format, language string) error {
+func writeGradebook(out *safefile.Output, book *grader.Gradebook, format, language string) error {
 	switch format {
 	case "json":
 		return report.JSON(out, book, language)
@@ -89,7 +89,7 @@ func hasColour(stream *os.File) bool {
 }
 
 // writePart shows the contestants who were finished before an interruption, out of a total.
-func (f *gradeFlags) writePart(out *safefile.Output, book *grade.Gradebook, total int) {
+func (f *gradeFlags) writePart(out *safefile.Output, book *grader.Gradebook, total int) {
 	if book == nil || len(book.Contestants) == 0 {
 		return
 	}
@@ -101,11 +101,11 @@ func (f *gradeFlags) writePart(out *safefile.Output, book *grade.Gradebook, tota
 }
 
 // reportOurFailures prints each reason for which a contestant could not be judged.
-func reportOurFailures(con *console.Console, book *grade.Gradebook) {
+func reportOurFailures(con *console.Console, book *grader.Gradebook) {
 	var reasons []string
 	names := map[string][]string{} // by reason
 	for _, c := range book.Contestants {
-		i := slices.IndexFunc(c.Results, func(r grade.Result) bool { return r.OurFailure })
+		i := slices.IndexFunc(c.Results, func(r grader.Result) bool { return r.OurFailure })
 		if i < 0 {
 			continue
 		}
@@ -121,7 +121,7 @@ func reportOurFailures(con *console.Console, book *grade.Gradebook) {
 }
 
 // noteSeveralPrograms lets the teacher notice a folder of several students that was taken for one.
-func noteSeveralPrograms(con *console.Console, book *grade.Gradebook) {
+func noteSeveralPrograms(con *console.Console, book *grader.Gradebook) {
 	var names []string
 	for _, c := range book.Contestants {
 		if c.Programs > 1 {

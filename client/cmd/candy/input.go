@@ -4,9 +4,9 @@ import (
 	"context"
 	"os"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/files"
-	"github.com/candyring/candyring/client/internal/testset"
+	"github.com/candyring/candyring/internal/console"
+	"github.com/candyring/candyring/internal/files"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 // findTests finds the tests at some paths. It reports paths with no tests, and what was passed over.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/candyring/candyring/client/internal/console"
 	"github.com/candyring/candyring/client/internal/remote"
-	"github.com/candyring/candyring/client/internal/runner"
 	"github.com/candyring/candyring/internal/config"
+	"github.com/candyring/candyring/internal/console"
+	"github.com/candyring/candyring/internal/grader/runner"
 )
 
 func main() { os.Exit(int(run())) }

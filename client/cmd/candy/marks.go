@@ -10,22 +10,22 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/files"
-	"github.com/candyring/candyring/client/internal/grade"
-	"github.com/candyring/candyring/client/internal/sheet"
+	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/escape"
+	"github.com/candyring/candyring/internal/files"
+	"github.com/candyring/candyring/internal/grader"
+	"github.com/candyring/candyring/internal/grader/roster"
 )
 
 // markFlags say how results become marks, and where those go.
 type markFlags struct {
-	marking grade.Marking
+	marking grader.Marking
 	path    string
-	options sheet.Options
+	options roster.Options
 
 	// These are nil without a roster.
-	roster *sheet.Roster
-	plan   *sheet.Plan
+	roster *roster.Roster
+	plan   *roster.Plan
 }
 
 func newMarkFlags(cmd *cobra.Command) *markFlags {
@@ -74,13 +74,13 @@ func (f *markFlags) check(flags *pflag.FlagSet, hasReport, failFast bool) error 
 func (f *markFlags) readRoster(legacy encoding.Encoding) (err error) {
 	if f.path != "" {
 		f.options.Legacy = legacy
-		f.roster, err = sheet.Read(f.path, f.options)
+		f.roster, err = roster.Read(f.path, f.options)
 	}
 	return err
 }
 
 // makePlan takes the owners of each contestant's mark, and settles where the marks go and what a full one is.
-func (f *markFlags) makePlan(con *console.Console, owners [][]*sheet.Student) (err error) {
+func (f *markFlags) makePlan(con *console.Console, owners [][]*roster.Student) (err error) {
 	if f.plan, err = f.roster.Plan(owners); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (f *markFlags) makePlan(con *console.Console, owners [][]*sheet.Student) (e
 		return usageError(fmt.Sprintf(
 			"--points is more than the roster's maximum of %g, and Moodle skips such marks", p.Maximum))
 	}
-	f.marking.Full = cmp.Or(f.marking.Full, min(f.plan.Maximum, maxPoints), grade.DefaultPoints)
+	f.marking.Full = cmp.Or(f.marking.Full, min(f.plan.Maximum, maxPoints), grader.DefaultPoints)
 	for _, columns := range f.plan.Columns() {
 		con.Print(fmt.Sprintf("%s, out of %g", columns, f.marking.Full))
 	}
@@ -100,7 +100,7 @@ func (f *markFlags) makePlan(con *console.Console, owners [][]*sheet.Student) (e
 }
 
 // apply adds the marking to a gradebook of those contestants, and what the roster shows.
-func (f *markFlags) apply(con *console.Console, book *grade.Gradebook) {
+func (f *markFlags) apply(con *console.Console, book *grader.Gradebook) {
 	book.Marking = f.marking
 	if f.plan == nil {
 		return
@@ -109,17 +109,17 @@ func (f *markFlags) apply(con *console.Console, book *grade.Gradebook) {
 	var strangers, marked []string
 	for i, c := range book.Contestants {
 		if !f.plan.Has(i) {
-			c.AddReason(grade.NotOnRoster, true)
+			c.AddReason(grader.NotOnRoster, true)
 			strangers = append(strangers, c.Name)
 		}
 		if slices.Contains(kept, i) {
-			c.AddReason(grade.AlreadyMarked, true)
+			c.AddReason(grader.AlreadyMarked, true)
 			marked = append(marked, c.Name)
 		}
 	}
 	for _, s := range f.plan.Absent() {
 		id := cmp.Or(s.Number, s.ID)
-		absent := &grade.Contestant{Name: cmp.Or(s.Name, id), ID: id, Review: []grade.Reason{grade.NothingHandedIn}}
+		absent := &grader.Contestant{Name: cmp.Or(s.Name, id), ID: id, Review: []grader.Reason{grader.NothingHandedIn}}
 		book.Absent = append(book.Absent, absent)
 	}
 	const listed = 10

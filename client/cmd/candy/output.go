@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/safefile"
+	"github.com/candyring/candyring/internal/console"
+	"github.com/candyring/candyring/internal/files/safefile"
 )
 
 // protectInputs returns an error if the path of -o leads to a file that isInput.

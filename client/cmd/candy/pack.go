@@ -11,16 +11,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/pack"
-	"github.com/candyring/candyring/client/internal/safefile"
-	"github.com/candyring/candyring/client/internal/testset"
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/config"
+	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/engine"
+	"github.com/candyring/candyring/internal/files/safefile"
 	"github.com/candyring/candyring/internal/generate"
 	"github.com/candyring/candyring/internal/judge"
 	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/pack"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 func packCommand(con *console.Console) (*cobra.Command, action) {

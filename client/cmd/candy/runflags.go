@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/roster"
-	"github.com/candyring/candyring/client/internal/runner"
 	"github.com/candyring/candyring/internal/config"
+	"github.com/candyring/candyring/internal/console"
+	"github.com/candyring/candyring/internal/grader/runner"
+	"github.com/candyring/candyring/internal/grader/submission"
 )
 
 const runHelp = `A source is in C, C++, Java or Python 3. It is built and run in a sandbox, which needs Linux
@@ -32,8 +32,8 @@ func limitFlags(cmd *cobra.Command, memory config.Size) func() (runner.Limits, e
 }
 
 // parseRunFlag reads one value of --run.
-func parseRunFlag(command string) (roster.Program, error) {
-	program, err := roster.FromCommand(command)
+func parseRunFlag(command string) (submission.Program, error) {
+	program, err := submission.FromCommand(command)
 	if err != nil {
 		return program, usageError(fmt.Sprintf("--run %q: %v", command, err))
 	}

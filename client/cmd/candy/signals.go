@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/candyring/candyring/client/internal/console"
+	"github.com/candyring/candyring/internal/console"
 )
 
 // run executes the command line, and stops it at a signal.

@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/files"
-	"github.com/candyring/candyring/client/internal/safefile"
-	"github.com/candyring/candyring/client/internal/testset"
+	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/engine"
+	"github.com/candyring/candyring/internal/files"
+	"github.com/candyring/candyring/internal/files/safefile"
 	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 func solveCommand(con *console.Console) (*cobra.Command, action) {

@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/candyring/candyring/client/internal/safefile"
-	"github.com/candyring/candyring/client/internal/testset"
 	"github.com/candyring/candyring/internal/engine"
+	"github.com/candyring/candyring/internal/files/safefile"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 // checkAnswerPaths returns an error unless each test has a place of its own for an answer file.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/testset"
+	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 var lanqiao = judgefile.Lookup("lanqiao")

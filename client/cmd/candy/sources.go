@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/candyring/candyring/client/internal/build"
-	"github.com/candyring/candyring/client/internal/runner"
+	"github.com/candyring/candyring/internal/grader/build"
+	"github.com/candyring/candyring/internal/grader/runner"
 )
 
 // sourceFlags are --source and --no-sandbox.

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/candyring/candyring/client/internal/build"
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/grade"
-	"github.com/candyring/candyring/client/internal/report"
-	"github.com/candyring/candyring/client/internal/roster"
-	"github.com/candyring/candyring/client/internal/runner"
+	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/generate"
+	"github.com/candyring/candyring/internal/grader"
+	"github.com/candyring/candyring/internal/grader/build"
+	"github.com/candyring/candyring/internal/grader/report"
+	"github.com/candyring/candyring/internal/grader/runner"
+	"github.com/candyring/candyring/internal/grader/submission"
 	"github.com/candyring/candyring/internal/mistake"
 )
 
@@ -35,7 +35,7 @@ Shrink the first that it fails, and name the likely cause if it is a known one.
   candy stress --run 'python3 solution.py' --cases 300`,
 		Args: cobra.NoArgs,
 	}
-	search := &grade.Search{Console: con}
+	search := &grader.Search{Console: con}
 	dialect := dialectFlags(cmd)
 	limits := limitFlags(cmd, judgesMemory)
 	out := stressOutput{formatFlag(cmd, "text", "json"), languageFlag(cmd)}
@@ -55,7 +55,7 @@ Shrink the first that it fails, and name the likely cause if it is a known one.
 		if err := sources.check(false); err != nil {
 			return 0, err
 		}
-		search.Judge = &grade.Judge{Runner: runner.New(1)}
+		search.Judge = &grader.Judge{Runner: runner.New(1)}
 		defer search.Judge.Runner.Close()
 		if search.Judge.Limits, err = limits(); err != nil {
 			return 0, err
@@ -87,10 +87,10 @@ func replayOfSource(cmd *cobra.Command, sources *sourceFlags) []string {
 }
 
 func stressSource(
-	ctx context.Context, search *grade.Search, sources *sourceFlags, out stressOutput, replay []string,
+	ctx context.Context, search *grader.Search, sources *sourceFlags, out stressOutput, replay []string,
 ) (exitCode, error) {
 	path := sources.paths[0]
-	class, err := roster.FromSource(ctx, path)
+	class, err := submission.FromSource(ctx, path)
 	if err != nil {
 		return 0, err
 	}
@@ -100,7 +100,7 @@ func stressSource(
 		return 0, err
 	}
 	defer builder.Close()
-	entries, err := grade.Build(ctx, search.Console, builder, class.Submissions, 1)
+	entries, err := grader.Build(ctx, search.Console, builder, class.Submissions, 1)
 	if err != nil {
 		return 0, err
 	}
@@ -111,7 +111,7 @@ func stressSource(
 	return runSearch(ctx, search, out, replay)
 }
 
-func onlyProgram(con *console.Console, e grade.Entry, language string) (build.Program, error) {
+func onlyProgram(con *console.Console, e grader.Entry, language string) (build.Program, error) {
 	needsWindows := func(p build.Program) bool { return p.NeedsWindows }
 	buildsOnWindows := slices.ContainsFunc(e.Programs, needsWindows)
 	e.Programs = slices.DeleteFunc(e.Programs, needsWindows)
@@ -139,7 +139,7 @@ func onlyProgram(con *console.Console, e grade.Entry, language string) (build.Pr
 }
 
 func runSearch(
-	ctx context.Context, search *grade.Search, out stressOutput, replay []string,
+	ctx context.Context, search *grader.Search, out stressOutput, replay []string,
 ) (exitCode, error) {
 	noteUnenforcedLimits(search.Console, search.Judge.Limits)
 	outcome, err := search.Run(ctx)

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/safefile"
-	"github.com/candyring/candyring/client/internal/traceview"
 	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/console"
+	"github.com/candyring/candyring/internal/files/safefile"
 	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/traceview"
 )
 
 func traceCommand(con *console.Console) (*cobra.Command, action) {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/candyring/candyring/client/internal/console"
-	"github.com/candyring/candyring/client/internal/testset"
+	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 func validateCommand(con *console.Console) (*cobra.Command, action) {

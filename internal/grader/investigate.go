@@ -1,0 +1,170 @@
+package grader
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/check"
+	"github.com/candyring/candyring/internal/console"
+	"github.com/candyring/candyring/internal/diagnose"
+	"github.com/candyring/candyring/internal/grader/build"
+	"github.com/candyring/candyring/internal/judge"
+	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/lazyregexp"
+	"github.com/candyring/candyring/internal/mistake"
+)
+
+// Probes run a contestant's program on further cases. Their results change no verdict.
+type Probes struct {
+	// Plain is nil if the program is not at hand. OneALine puts each number on a line of its own.
+	Plain, OneALine diagnose.Probe
+	// WithFiles also puts the input in the files that the source
+	// names, and reads the output from them. It may be nil.
+	WithFiles diagnose.Probe
+	// Inspect may be nil.
+	Inspect build.Inspector
+}
+
+// FindCause returns the cause of a contestant's failures, if the evidence singles one out.
+func FindCause(
+	ctx context.Context, dialect judgefile.Dialect, evidence []diagnose.Evidence, probes Probes,
+) diagnose.Cause {
+	cause := diagnose.Find(ctx, dialect, evidence, probes.Plain)
+	if len(cause.Mistakes) == 0 && probes.WithFiles != nil && ignoresInput(evidence) {
+		cause = causeWithFiles(ctx, dialect, probes)
+	}
+	if len(cause.Mistakes) == 0 && mayMisread(evidence, probes) {
+		cause = causeOneALine(ctx, dialect, evidence, probes)
+	}
+	return cause
+}
+
+func causeWithFiles(ctx context.Context, dialect judgefile.Dialect, probes Probes) diagnose.Cause {
+	// A habit seen through the files may only be a log that the program keeps there.
+	forgiving := func(circle []uint16) check.Result {
+		result := probes.WithFiles(circle)
+		result.Forgive()
+		result.Reading.ExtraText = false
+		return result
+	}
+	cause, explained := diagnose.Explain(ctx, dialect, nil, forgiving)
+	if explained {
+		cause.Mistakes = slices.Insert(cause.Mistakes, 0, mistake.FileIO)
+	}
+	return cause
+}
+
+func causeOneALine(
+	ctx context.Context, dialect judgefile.Dialect, evidence []diagnose.Evidence, probes Probes,
+) diagnose.Cause {
+	cause, explained := diagnose.Explain(ctx, dialect, nil, probes.OneALine)
+	// A program that is still wrong shows only by its silence that the layout stopped it.
+	if !explained || cause.Model != nil && !ignoresInput(evidence) {
+		return diagnose.Cause{}
+	}
+	cause.Mistakes = slices.Insert(cause.Mistakes, 0, mistake.CountALine)
+	return cause
+}
+
+// mayMisread reports whether to try another layout. A command that is not built from a
+// source may do anything with its input, so it gets one only if it has crashed.
+func mayMisread(evidence []diagnose.Evidence, probes Probes) bool {
+	hasCrashed := slices.ContainsFunc(evidence, func(e diagnose.Evidence) bool {
+		return e.Result.Verdict == check.RuntimeError
+	})
+	isSource := probes.Inspect != nil
+	return (isSource || hasCrashed) && !slices.ContainsFunc(evidence, showsReading)
+}
+
+// showsReading is true of a right answer that takes every count to find.
+func showsReading(e diagnose.Evidence) bool {
+	return e.Result.Reading.Right &&
+		slices.ContainsFunc(e.Circles, func(circle []uint16) bool { return !candy.Equal(candy.Widen(circle)) })
+}
+
+// inspect looks for the line at which the example fails.
+func (d *Diagnosis) inspect(ctx context.Context, inspector build.Inspector) {
+	if inspector == nil || d.Example == nil || slices.Contains(d.Cause.Mistakes, mistake.FileIO) {
+		return
+	}
+	d.Inspection = inspector(ctx, d.Example.Input, d.Example.Result.Verdict == check.RuntimeError)
+	isExplained := d.Cause.Model != nil || slices.Contains(d.Cause.Mistakes, mistake.CountALine)
+	if d.IsUndefined && !isExplained {
+		// What looked like a habit may be its effect: a function with no return can print twice.
+		d.Cause = diagnose.Cause{Mistakes: []*mistake.Mistake{mistake.UndefinedBehaviour}}
+	}
+}
+
+// An uncaught exception ends Java and Python with a status, as a return from main does.
+var exceptionName = lazyregexp.New(`\w(Error|Exception)\b`)
+
+// blameException replaces the advice on an exit status, if that was an exception's.
+func (d *Diagnosis) blameException(results ...Result) {
+	i := slices.Index(d.Cause.Mistakes, mistake.NonZeroExit)
+	threw := func(r Result) bool { return r.BadExit && exceptionName().MatchString(r.Outcome.ErrorLine) }
+	if i >= 0 && slices.ContainsFunc(results, threw) {
+		d.Cause.Mistakes[i] = mistake.LateException
+	}
+}
+
+// ignoresInput reports whether a program printed the same on every test, as one that uses files must.
+func ignoresInput(evidence []diagnose.Evidence) bool {
+	return !slices.ContainsFunc(evidence, func(e diagnose.Evidence) bool {
+		return e.Result.Output.Digest != evidence[0].Result.Output.Digest
+	})
+}
+
+// investigate finds the cause, and an example if those are wanted, for each contestant
+// who failed a test. probesOf is given a contestant's index.
+func (g *Grader) investigate(
+	ctx context.Context, book *Gradebook, reading *judge.Reading, jobs int, probesOf func(int) Probes,
+) error {
+	stop := g.Console.StartProgress("diagnosing", int64(len(book.Contestants)), console.Items)
+	defer stop()
+	var working errgroup.Group
+	working.SetLimit(jobs)
+	for i, c := range book.Contestants {
+		working.Go(func() error {
+			defer g.Console.Advance(1)
+			evidence := reading.Evidence(func(test int) check.Result { return c.Results[test].Result })
+			for i, e := range evidence {
+				if cases := c.Results[e.Test].Cases; cases > 0 && e.Circles != nil {
+					evidence[i].Circles = e.Circles[:cases]
+				}
+			}
+			c.reviewOutputs(evidence, reading.Digests)
+			if !c.IsJudged() || ctx.Err() != nil {
+				return nil
+			}
+			d := g.diagnose(ctx, evidence, probesOf(i))
+			if ctx.Err() == nil { // Otherwise some of the runs were cut short.
+				d.Cause.Mistakes = append(d.Cause.Mistakes, c.Cause.Mistakes...) // The build may have shown one.
+				d.Location = cmp.Or(d.Location, c.Location)
+				d.blameException(c.Results...)
+				c.Diagnosis = d
+			}
+			return nil
+		})
+	}
+	_ = working.Wait()
+	book.review()
+	return ctx.Err()
+}
+
+func (g *Grader) diagnose(ctx context.Context, evidence []diagnose.Evidence, probes Probes) (d Diagnosis) {
+	if slices.ContainsFunc(evidence, func(e diagnose.Evidence) bool { return e.Result.Verdict.Failed() }) {
+		d.Cause = FindCause(ctx, g.Dialect, evidence, probes)
+		if g.Examples {
+			d.Example = findExample(g.Dialect, evidence, d.Cause, probes.Plain)
+		}
+		d.inspect(ctx, probes.Inspect)
+	}
+	if !slices.Contains(d.Cause.Mistakes, mistake.UndefinedBehaviour) {
+		d.Cause.AddForgiven(evidence)
+	}
+	return d
+}
