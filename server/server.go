@@ -23,7 +23,7 @@ import (
 	"google.golang.org/grpc/health"
 
 	"github.com/candyring/candyring/internal/engine"
-	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/internal/socket"
 	"github.com/candyring/candyring/server/internal/limit"
 )
 
@@ -115,7 +115,7 @@ func NewWithOptions(cfg Config, options ...grpc.ServerOption) (*Server, error) {
 	if counts < 0 || cfg.MaxMemory < 0 || min(cfg.DrainDelay, cfg.MaxConnectionAge) < 0 {
 		return nil, errors.New("server: no number in Config may be negative")
 	}
-	origins, err := wire.Origins(cfg.HTTPAllowOrigin)
+	origins, err := socket.Origins(cfg.HTTPAllowOrigin)
 	if err != nil {
 		return nil, fmt.Errorf("server: HTTPAllowOrigin: %w", err)
 	}

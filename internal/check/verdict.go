@@ -5,6 +5,10 @@
 // numbers that a forgiving reader finds, which diagnosis and --lenient work from.
 package check
 
+import (
+	"strings"
+)
+
 // A Verdict is the judgement of one test.
 type Verdict string
 
@@ -28,4 +32,30 @@ func (v Verdict) Failed() bool { return v != Accepted && v != Invalid }
 // Tested reports whether the verdict says anything about how the contestant plays.
 func (v Verdict) Tested() bool {
 	return v != Missing && v != Invalid && v != NotRun && v != CompileError
+}
+
+// Answered reports whether the program ended by itself, and printed enough numbers for an answer.
+func (r Result) Answered() bool {
+	ended := r.Verdict == Accepted || r.Verdict == WrongAnswer || r.Verdict == RuntimeError && r.BadExit
+	return ended && r.Reading.Answers != ""
+}
+
+// Forgive accepts a right answer whatever text is round it, and whatever the exit status was.
+func (r *Result) Forgive() {
+	if r.Verdict == Accepted || !r.Answered() || !r.Reading.Right {
+		return
+	}
+	var habits []string
+	if r.Reading.ExtraText {
+		habits = append(habits, "extra output")
+	}
+	if r.Reading.Fraction {
+		habits = append(habits, "a fraction in the answer")
+	}
+	if r.BadExit {
+		habits = append(habits, "a non-zero exit status")
+	}
+	r.Verdict = Accepted
+	r.Forgiven = true
+	r.Detail = "let pass: " + strings.Join(habits, ", ")
 }

@@ -181,7 +181,7 @@ func TestWhereGamesDiverge(t *testing.T) {
 		"prints-rounds":       "1 [{[2 4 2 4] {0 0 2}} {[4 4 4 4] {1 1 4}}]",
 	} {
 		c := Compare([]uint16{2, 4, 2, 4}, new(programWith(names)))
-		if got := fmt.Sprint(c.Parting, c.Wrong); got != want {
+		if got := fmt.Sprint(c.FirstDifference, c.Wrong); got != want {
 			t.Errorf("%s: got %s", names, got)
 		}
 	}

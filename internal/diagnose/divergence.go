@@ -24,8 +24,8 @@ type Comparison struct {
 	Wrong []State
 	// IsEndless means that the model's game never ends. Wrong then has only its start.
 	IsEndless bool
-	// Parting is the first round in which the counts or the gifts differ, or which only one game has.
-	Parting int
+	// FirstDifference is the first round in which the counts or the gifts differ, or which only one game has.
+	FirstDifference int
 }
 
 // Compare plays a circle rightly and as a model does. The model may be nil. Long games give no states.
@@ -45,16 +45,16 @@ func Compare(circle []uint16, model *mistake.Program) Comparison {
 		return c
 	}
 	c.Wrong = statesOf(wrong, circle)
-	for ; c.Parting < min(len(c.Right), len(c.Wrong)); c.Parting++ {
-		a := c.Right[c.Parting]
-		b := c.Wrong[c.Parting]
+	for ; c.FirstDifference < min(len(c.Right), len(c.Wrong)); c.FirstDifference++ {
+		a := c.Right[c.FirstDifference]
+		b := c.Wrong[c.FirstDifference]
 		if a.Solution != b.Solution || !slices.Equal(a.Held, b.Held) {
 			break
 		}
 	}
 	if c.IsEndless {
 		const roundsAfter = 3
-		wrong.Cap = c.Parting + roundsAfter
+		wrong.Cap = c.FirstDifference + roundsAfter
 		c.Wrong = statesOf(wrong, circle)
 	}
 	return c

@@ -62,7 +62,8 @@ func causeOneALine(
 	ctx context.Context, dialect judgefile.Dialect, evidence []diagnose.Evidence, probes Probes,
 ) diagnose.Cause {
 	cause, explained := diagnose.Explain(ctx, dialect, nil, probes.OneALine)
-	// A program that is still wrong shows only by its silence that the layout stopped it.
+	// These runs had each count on a line of its own. If the program is right in them, the layout was the cause.
+	// If it is still wrong, the layout is blamed only if the program printed the same on every real test.
 	if !explained || cause.Model != nil && !ignoresInput(evidence) {
 		return diagnose.Cause{}
 	}

@@ -126,7 +126,7 @@ func (r *Result) applyEnding(run runner.Run, outcome runner.Outcome) {
 	case runner.OverWall:
 		r.Verdict = check.TimeLimit
 		r.Detail = fmt.Sprintf("still running after %v by the clock", limits.Wall())
-	case runner.Overran, runner.OverCPU:
+	case runner.SlightlyOverCPU, runner.OverCPU:
 		r.Verdict = check.TimeLimit
 		r.Detail = fmt.Sprintf("more than %v of CPU time", limits.Time)
 	case runner.OverMemory:

@@ -26,6 +26,7 @@ import (
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/socket"
 	"github.com/candyring/candyring/internal/wire"
 )
 
@@ -93,7 +94,7 @@ func (cfg Config) resolver(replicas []resolver.Address) (_ resolver.Builder, tar
 
 // dial opens a connection. gRPC's own dialer would read a socket's path as a URL.
 func dial(ctx context.Context, addr string) (net.Conn, error) {
-	network, rest, err := wire.SplitAddress(addr)
+	network, rest, err := socket.SplitAddress(addr)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +142,7 @@ func (cfg Config) replicas() ([]resolver.Address, error) {
 	}
 	replicas := make([]resolver.Address, len(cfg.Addrs))
 	for i, addr := range cfg.Addrs {
-		network, _, err := wire.SplitAddress(addr)
+		network, _, err := socket.SplitAddress(addr)
 		if err != nil {
 			return nil, err
 		}
@@ -149,7 +150,7 @@ func (cfg Config) replicas() ([]resolver.Address, error) {
 		if network == "tcp" {
 			replicas[i].ServerName = addr
 		}
-		if cfg.Token != "" && cfg.TLS == nil && !cfg.PlaintextToken && !wire.IsLocalAddress(addr) {
+		if cfg.Token != "" && cfg.TLS == nil && !cfg.PlaintextToken && !socket.IsLocalAddress(addr) {
 			return nil, fmt.Errorf("%w to %q", ErrPlaintextToken, addr)
 		}
 	}

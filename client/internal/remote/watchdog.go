@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/internal/socket"
 )
 
 const (
@@ -42,7 +42,7 @@ func newWatchdog(d dialer) *watchdog {
 type watchedConn struct {
 	net.Conn
 	addr      string
-	meter     wire.Meter
+	meter     socket.Meter
 	timeout   time.Duration
 	droppedAt atomic.Pointer[time.Time]
 	stop      context.CancelFunc

@@ -11,12 +11,12 @@ import (
 	"os"
 	"strings"
 
-	"github.com/candyring/candyring/internal/grader/runner"
+	"github.com/candyring/candyring/internal/reexec"
 )
 
 // converter is the role of a process that turns a 7z or a rar into a tar. The decoders of those formats
 // trust the sizes in an archive, so a bad one can exhaust the memory. That must not end the command.
-const converter runner.Role = "candy-unpacker"
+const converter reexec.Role = "candy-unpacker"
 
 func init() { converter.Serve(convertStdin) }
 

@@ -133,7 +133,7 @@ func passedLimit(ending runner.Ending) *Failure {
 			fmt.Sprint("编译器被中止：它需要超过 ", amount, chinese))
 	}
 	switch ending {
-	case runner.OverWall, runner.Overran, runner.OverCPU:
+	case runner.OverWall, runner.SlightlyOverCPU, runner.OverCPU:
 		return stopped(compilerLimits.Time, "", " 的时间")
 	case runner.OverMemory:
 		return stopped(compilerLimits.Memory>>20, " MB of memory", " MB 的内存")

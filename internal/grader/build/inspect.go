@@ -33,7 +33,7 @@ func (j *job) byTraceback(parse func(output string) *Location) func(runner.Comma
 			if !isCrash {
 				return Inspection{}
 			}
-			output := j.lastWords(ctx, command, j.options.Limits, input)
+			output := j.outputOnFailure(ctx, command, j.options.Limits, input)
 			return Inspection{Location: j.asHandedIn(parse(output))}
 		}
 	}
@@ -71,7 +71,7 @@ func (j *job) bySanitizers(linker *tool, units []unit) Inspector {
 		command.Env = append(command.Env, sanitizerOptions...)
 		limits := j.options.Limits
 		limits.Memory = 3*limits.Memory + 256<<20 // for the sanitizer's own
-		report := j.lastWords(ctx, command, limits, input)
+		report := j.outputOnFailure(ctx, command, limits, input)
 		location, isUndefined := parseSanitizer(report, j.files, isCrash)
 		found.Location = j.asHandedIn(location)
 		found.IsUndefined = isUndefined
@@ -106,8 +106,8 @@ func (j *job) sanitize(
 	return program, messages
 }
 
-// lastWords runs a program, and returns the end of both its streams if it fails.
-func (j *job) lastWords(
+// outputOnFailure runs a program, and returns the end of both its streams if it fails.
+func (j *job) outputOnFailure(
 	ctx context.Context, command runner.Command, limits runner.Limits, input string,
 ) string {
 	var end runner.Tail

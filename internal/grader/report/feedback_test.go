@@ -73,7 +73,7 @@ func TestTheDrawingMovesToWhereTheGamesPart(t *testing.T) {
 	wrong[2*maxChildren] = 4
 	c := diagnose.Comparison{Right: []diagnose.State{{Held: right}}, Wrong: []diagnose.State{{Held: wrong}}}
 	view := window{children: maxChildren}
-	if note := view.findParting(c, &english); note != fmt.Sprintf(english.GamesPart, 0) || view.firstChild != maxChildren+1 {
+	if note := view.showFirstDifference(c, &english); note != fmt.Sprintf(english.GamesPart, 0) || view.firstChild != maxChildren+1 {
 		t.Errorf("got %q, from the child %d", note, view.firstChild)
 	}
 }

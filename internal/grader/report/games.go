@@ -62,12 +62,12 @@ func drawGames(c diagnose.Comparison, format *judgefile.Format, w *words) *games
 	start := c.Right[0].Held
 	view := window{children: min(len(start), maxChildren), low: slices.Min(start), high: slices.Max(start)}
 	if max(len(c.Right), len(c.Wrong)) > maxRounds {
-		view.rounds = []int{0, 1, c.Parting - 1, c.Parting, c.Parting + 1}
+		view.rounds = []int{0, 1, c.FirstDifference - 1, c.FirstDifference, c.FirstDifference + 1}
 		view.rounds = append(view.rounds, len(c.Right)-2, len(c.Right)-1, len(c.Wrong)-1)
 	}
 	g := new(games)
 	if c.Wrong != nil {
-		g.Notes = append(g.Notes, view.findParting(c, w), w.Marked)
+		g.Notes = append(g.Notes, view.showFirstDifference(c, w), w.Marked)
 	}
 	if view.children < len(start) {
 		from := view.firstChild + 1
@@ -93,9 +93,9 @@ func drawGames(c diagnose.Comparison, format *judgefile.Format, w *words) *games
 	return g
 }
 
-// findParting moves the window to where the games part, and says how they do.
-func (v *window) findParting(c diagnose.Comparison, w *words) string {
-	round := c.Parting
+// showFirstDifference moves the window to where the games part, and says how they do.
+func (v *window) showFirstDifference(c diagnose.Comparison, w *words) string {
+	round := c.FirstDifference
 	switch {
 	case round == len(c.Wrong):
 		held := c.Wrong[round-1].Held

@@ -87,7 +87,7 @@ func (j *job) execute(ctx context.Context) reply {
 func (j *job) outcomeOf(end watched, outputSize int64, state *os.ProcessState, stderr []byte) Outcome {
 	o := Outcome{Ending: j.endingOf(end, outputSize, state), Usage: end.usage, Status: state.String()}
 	switch o.Ending {
-	case Overran:
+	case SlightlyOverCPU:
 		o.Doubtful = true // Other work on the same core or cache makes a program slower.
 	case OverWall:
 		o.Doubtful = runtime.GOOS != "linux" // There the clock leaves out waiting, so the program slept.
@@ -118,7 +118,7 @@ func (j *job) endingOf(end watched, outputSize int64, state *os.ProcessState) En
 	case end.usage.CPU > j.Limits.cpuCutoff():
 		return OverCPU
 	case end.usage.CPU > j.Limits.Time:
-		return Overran
+		return SlightlyOverCPU
 	case end.stopped:
 		return OverWall
 	case !state.Success():

@@ -25,11 +25,11 @@ type Ending int
 
 // The endings.
 const (
-	Finished Ending = iota
-	Failed          // by a signal, or a non-zero exit
-	OverWall        // stopped by the clock, within its CPU time
-	Overran         // it used too much CPU time, but less than the cutoff
-	OverCPU         // well past its CPU time
+	Finished        Ending = iota
+	Failed                 // by a signal, or a non-zero exit
+	OverWall               // stopped by the clock, within its CPU time
+	SlightlyOverCPU        // it used too much CPU time, but less than the cutoff
+	OverCPU                // well past its CPU time
 	OverThreads
 	OverMemory // whether or not it was stopped
 	OverFiles

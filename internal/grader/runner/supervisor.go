@@ -11,9 +11,11 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/candyring/candyring/internal/reexec"
 )
 
-const supervisorRole Role = "candy-supervisor"
+const supervisorRole reexec.Role = "candy-supervisor"
 
 func init() { supervisorRole.Serve(serve) }
 

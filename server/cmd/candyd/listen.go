@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/internal/socket"
 )
 
 // listeners holds nil for each address that was not given.
@@ -36,7 +36,7 @@ func (l listeners) close() {
 }
 
 func listen(addr string) (net.Listener, error) {
-	network, rest, err := wire.SplitAddress(addr)
+	network, rest, err := socket.SplitAddress(addr)
 	if err != nil {
 		return nil, err
 	}

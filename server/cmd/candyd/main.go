@@ -15,7 +15,7 @@ import (
 
 	"github.com/candyring/candyring/internal/config"
 	"github.com/candyring/candyring/internal/escape"
-	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/internal/socket"
 	"github.com/candyring/candyring/server/internal/limit"
 )
 
@@ -135,13 +135,13 @@ func (o *options) check() error {
 	case len(o.origins) > 0 && o.httpListen == "":
 		return errors.New("--http-allow-origin needs --http-listen")
 	}
-	if _, err := wire.Origins(strings.Join(o.origins, ",")); err != nil {
+	if _, err := socket.Origins(strings.Join(o.origins, ",")); err != nil {
 		return fmt.Errorf("--http-allow-origin: %w", err)
 	}
-	_, _, err := wire.SplitAddress(o.listen)
+	_, _, err := socket.SplitAddress(o.listen)
 	for _, optional := range []string{o.httpListen, o.metricsListen} {
 		if err == nil && optional != "" {
-			_, _, err = wire.SplitAddress(optional)
+			_, _, err = socket.SplitAddress(optional)
 		}
 	}
 	return err

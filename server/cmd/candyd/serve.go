@@ -19,7 +19,7 @@ import (
 
 	"github.com/candyring/candyring/internal/config"
 	"github.com/candyring/candyring/internal/kernel"
-	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/internal/socket"
 	"github.com/candyring/candyring/server"
 	"github.com/candyring/candyring/server/internal/limit"
 )
@@ -109,10 +109,10 @@ func (o *options) announce(ctx context.Context, logger *slog.Logger, l listeners
 		slog.String("kernel", kernel.Name()),
 		slog.Int("workers", o.workers),
 	}
-	isLocal := wire.IsLocalAddress(addr)
+	isLocal := socket.IsLocalAddress(addr)
 	if l.http != nil {
 		started = append(started, slog.String("http", addressOf(l.http)))
-		isLocal = isLocal && wire.IsLocalAddress(addressOf(l.http))
+		isLocal = isLocal && socket.IsLocalAddress(addressOf(l.http))
 	}
 	if l.metrics != nil {
 		started = append(started, slog.String("metrics", addressOf(l.metrics)))

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/candyring/candyring/internal/wire"
+	"github.com/candyring/candyring/internal/socket"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 
 // A Conn is one caller's connection.
 type Conn struct {
-	Meter  wire.Meter
+	Meter  socket.Meter
 	Opened time.Time
 	// Closed ends when the connection is to be closed, or has been.
 	Closed context.Context //nolint:containedctx // It belongs to no call.

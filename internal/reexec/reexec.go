@@ -1,4 +1,8 @@
-package runner
+// Package reexec starts a copy of this program as a helper process, for work that must not share our fate:
+// supervising a contestant's program, and unpacking an archive that could exhaust the memory.
+//
+// Declare a [Role], call its Serve from init, and start its Command.
+package reexec
 
 import (
 	"os"

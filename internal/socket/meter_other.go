@@ -1,6 +1,6 @@
 //go:build !linux
 
-package wire
+package socket
 
 import "net"
 
