@@ -38,14 +38,14 @@ linters:
     depguard:
       rules:
         the-core-touches-no-file-process-or-flag:
-          files: ["**/internal/**", "!**/{client,server}/**", "!**/{config,console,files,fixture,grader,pack,testset,traceview}/**", "!$test"]
+          files: ["**/internal/**", "!**/{client,server}/**", "!**/{config,console,files,fixture,grader,pack,reexec,testset,traceview}/**", "!$test"]
           deny:
             - pkg: os
             - pkg: log
             - pkg: github.com/spf13
             - pkg: github.com/candyring/candyring/internal/config
         only-the-transport-knows-grpc:
-          files: ["!**/{server/*.go,client/client.go,gen/candy/**,internal/wire/*.go,internal/remote/*.go}", "!$test"]
+          files: ["!**/{server/*.go,client/client.go,gen/candy/**,internal/{service,wire}/*.go,internal/remote/*.go}", "!$test"]
           deny:
             - pkg: google.golang.org
             - pkg: connectrpc.com

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/service"
 	"github.com/candyring/candyring/internal/wire"
 )
 
@@ -33,9 +34,9 @@ func (s *Server) checkContestant(ctx context.Context, message wire.Message) ([]b
 		return nil, err
 	}
 	if size := len(request.GetId()); size > wire.MaxID {
-		return nil, invalid(fmt.Errorf("id has %d bytes, more than %d", size, wire.MaxID))
+		return nil, service.Invalid(fmt.Errorf("id has %d bytes, more than %d", size, wire.MaxID))
 	}
-	check, err := s.check(ctx, request.GetCheck())
+	check, err := s.service.Check(ctx, request.GetCheck())
 	if err != nil {
 		return nil, err
 	}

@@ -224,7 +224,7 @@ func TestAFileMayFinishWhileTheServerStops(t *testing.T) {
 
 func TestAFileThatWasCutShortNeverEndsWithOK(t *testing.T) {
 	with(t, Config{}, func(t *testing.T, r *rig) {
-		release := r.occupy(r.workers)
+		release := r.occupy(r.service.Workers)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		_, err := exchangeAll(fixture.Must(r.bulk().SolveFile(ctx))(t), []*fileRequest{{Data: bytes.Repeat([]byte(sampleText), 100_000)}})

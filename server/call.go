@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/candyring/candyring/internal/service"
 	"github.com/candyring/candyring/internal/wire"
 	"github.com/candyring/candyring/server/internal/limit"
 )
@@ -82,7 +83,7 @@ func (c call) unpack(ctx context.Context, packed wire.Message) (wire.Message, er
 		return message, errLargeRequest
 	}
 	if err != nil {
-		return message, invalid(fmt.Errorf("the request cannot be unpacked: %w", err))
+		return message, service.Invalid(fmt.Errorf("the request cannot be unpacked: %w", err))
 	}
 	c.Made(message.Data.Len())
 	return message, nil
@@ -112,7 +113,7 @@ func (c call) send(ctx context.Context, response any) (_ *wire.Message, sent fun
 func encode(ctx context.Context, response proto.Message) ([]byte, error) {
 	encoded, err := proto.Marshal(response)
 	if len(encoded) > wire.MaxMessage {
-		return nil, errLargeResponse
+		return nil, service.ErrLargeResponse
 	}
 	limit.From(ctx).Made(len(encoded))
 	return encoded, err

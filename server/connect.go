@@ -15,11 +15,12 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/candyring/candyring/internal/service"
 	"github.com/candyring/candyring/internal/wire"
 	"github.com/candyring/candyring/server/internal/limit"
 )
 
-var errQuery = invalid(errors.New("this call takes no query parameters; put its fields in the body"))
+var errQuery = service.Invalid(errors.New("this call takes no query parameters; put its fields in the body"))
 
 // addConnectRoute serves a unary call with connect-go.
 func addConnectRoute[In, Out any](

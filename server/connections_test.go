@@ -166,7 +166,7 @@ func TestShutdownAnswersWhatWasAcceptedAndWaitsForNobody(t *testing.T) {
 		watch := fixture.Must(grpc_health_v1.NewHealthClient(r.conn).Watch(t.Context(), &grpc_health_v1.HealthCheckRequest{}))(t)
 		fixture.Must(watch.Recv())(t)
 		reflection := fixture.Must(grpc_reflection_v1.NewServerReflectionClient(r.conn).ServerReflectionInfo(t.Context()))(t)
-		release := r.occupy(r.workers)
+		release := r.occupy(r.service.Workers)
 		request := largeRequest()
 		const accepted = 8
 		for range accepted {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"github.com/candyring/candyring/internal/service"
 	"github.com/candyring/candyring/server/internal/limit"
 )
 
@@ -126,7 +127,7 @@ func (x *exchange) Read(p []byte) (n int, err error) {
 	case x.ctx.Err() != nil:
 		x.fail(statusOf(context.Cause(x.ctx)))
 	case err != nil && !x.hasBody:
-		x.fail(invalid(fmt.Errorf("the request's body cannot be read: %w", err)))
+		x.fail(service.Invalid(fmt.Errorf("the request's body cannot be read: %w", err)))
 	default:
 		return n, err
 	}

@@ -2,12 +2,14 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/judge"
 	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/service"
 	"github.com/candyring/candyring/internal/wire"
 )
 
@@ -45,11 +47,11 @@ type fileCall struct {
 func (c *fileCall) take(message wire.Message) error {
 	request, err := wire.OpenFileRequest(message)
 	if err != nil {
-		return invalid(err)
+		return service.Invalid(err)
 	}
 	defer request.Close()
 	if err := c.setDialect(request.Format, request.Limits); err != nil {
-		return invalid(err)
+		return service.Invalid(err)
 	}
 	for request.Len() > 0 {
 		if err := c.answer(request.Next(partBytes), false); err != nil {
@@ -68,7 +70,7 @@ func (c *fileCall) setDialect(format candyv1.Format, limits candyv1.Limits) erro
 		c.format = format
 		c.limits = limits
 		c.dialect = dialect
-		c.file = c.s.judge(dialect).NewFile()
+		c.file = c.s.service.NewFile(dialect)
 	case dialect.Format != c.dialect.Format || dialect.Limits != c.dialect.Limits:
 		return errors.New("the first request's format and limits hold for the call, and a later one has set others")
 	}
@@ -77,7 +79,7 @@ func (c *fileCall) setDialect(format candyv1.Format, limits candyv1.Limits) erro
 
 func (c *fileCall) finish() error {
 	if c.file == nil {
-		return invalid(errors.New("no request was sent, so the file holds no case"))
+		return service.Invalid(errors.New("no request was sent, so the file holds no case"))
 	}
 	return c.answer(nil, true)
 }
@@ -92,17 +94,33 @@ func (c *fileCall) answer(part [][]byte, isLast bool) error {
 		err = c.send(answers)
 	}
 	if err == nil && fatal != nil {
-		return malformed(fatal)
+		return service.Malformed(fatal)
 	}
 	return err
 }
 
 // send encodes the answers first, so that only one copy of them waits for the caller.
 func (c *fileCall) send(answers judge.Answers) error {
-	response := &candyv1.SolveFileResponse{Output: string(answers.Output), Faults: faultMessages(answers.Faults)}
+	response := &candyv1.SolveFileResponse{Output: string(answers.Output), Faults: service.FaultMessages(answers.Faults)}
 	encoded, err := encode(c.stream.Context(), response)
 	if err != nil {
 		return err
 	}
 	return c.stream.SendMsg(encoded)
+}
+
+// solvePart waits for a turn, and solves the next part of a file.
+func (s *Server) solvePart(
+	ctx context.Context, file *judge.File, part [][]byte, isLast bool,
+) (judge.Answers, error) {
+	size := 0
+	for _, piece := range part {
+		size += len(piece)
+	}
+	endTurn, err := s.takeTurn(ctx, route{}, size)
+	if err != nil {
+		return judge.Answers{}, err
+	}
+	defer endTurn()
+	return s.service.SolvePart(ctx, file, part, isLast)
 }

@@ -75,7 +75,7 @@ func (s *Server) Serve(l net.Listener) error { return s.serve(l, s.grpc.Serve) }
 
 func (s *Server) registerOwnServices() {
 	s.RegisterService(&candyv1.CandyService_ServiceDesc, candyService{s: s})
-	s.RegisterService(&candyv1.JudgeService_ServiceDesc, judgeService{s: s})
+	s.RegisterService(&candyv1.JudgeService_ServiceDesc, s.service)
 	s.RegisterService(&candyv1.BulkService_ServiceDesc, bulkService{s: s})
 	s.RegisterService(&grpc_health_v1.Health_ServiceDesc, healthService{s.health, s})
 	options := reflection.ServerOptions{Services: s.grpc, DescriptorResolver: commentedFiles{}}

@@ -22,12 +22,11 @@ func (s *Server) HTTPHandler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /solve", s.postSolve)
 	mux.HandleFunc("GET /healthz", s.healthz)
-	judge := judgeService{s: s}
-	addConnectRoute(mux, candyv1.CandyService_Solve_FullMethodName, candyService{s: s}.Solve)
-	addConnectRoute(mux, candyv1.JudgeService_SolveText_FullMethodName, judge.SolveText)
-	addConnectRoute(mux, candyv1.JudgeService_Check_FullMethodName, judge.Check)
-	addConnectRoute(mux, candyv1.JudgeService_GenerateSuite_FullMethodName, judge.GenerateSuite)
-	addConnectRoute(mux, candyv1.JudgeService_Trace_FullMethodName, judge.Trace)
+	addConnectRoute(mux, candyv1.CandyService_Solve_FullMethodName, s.service.Solve)
+	addConnectRoute(mux, candyv1.JudgeService_SolveText_FullMethodName, s.service.SolveText)
+	addConnectRoute(mux, candyv1.JudgeService_Check_FullMethodName, s.service.Check)
+	addConnectRoute(mux, candyv1.JudgeService_GenerateSuite_FullMethodName, s.service.GenerateSuite)
+	addConnectRoute(mux, candyv1.JudgeService_Trace_FullMethodName, s.service.Trace)
 	handler := s.withExchange(withDirections(mux))
 	if s.cors == nil {
 		return handler

@@ -236,7 +236,7 @@ func TestCallsThatWaitOverHTTP2DoNotUseUpTheConnectionsWindow(t *testing.T) {
 	with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
 		w := startWeb(r, 2, false)
 		w.want("200 ", "/solve", text(sampleText))
-		defer r.occupy(r.workers)()
+		defer r.occupy(r.service.Workers)()
 		var unsent []*strings.Reader
 		file := strings.Repeat(sampleText, 1<<20)
 		for range 4 {
@@ -265,7 +265,7 @@ func TestAnUnreadResponseHoldsNoTurn(t *testing.T) {
 
 func TestSmallTextsAreSolvedAFewAtATime(t *testing.T) {
 	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
-		defer w.occupy(w.express)()
+		defer w.occupy(w.service.Express)()
 		for range 6 {
 			go w.post("/solve", text(sampleText))
 			go w.post(textMethod, text(`{"input":"3 2 2 4"}`))
@@ -277,7 +277,7 @@ func TestSmallTextsAreSolvedAFewAtATime(t *testing.T) {
 
 func TestADeadlineOrADroppedConnectionStopsTheWork(t *testing.T) {
 	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
-		defer w.occupy(w.workers)()
+		defer w.occupy(w.service.Workers)()
 		w.want(`504 {"code":"deadline_exceeded"`, suiteMethod, text("{}"), "Connect-Timeout-Ms", "30000")
 		// The packed file is many parts long, and is itself more than is read at once.
 		rng := rand.New(rand.NewPCG(1, 1))
@@ -298,7 +298,7 @@ func TestADeadlineOrADroppedConnectionStopsTheWork(t *testing.T) {
 
 func TestShutdownWaitsForCallsOverHTTPUntilItsDeadline(t *testing.T) {
 	withHTTP(t, oneWorker, func(t *testing.T, w *web) {
-		release := w.occupy(w.workers)
+		release := w.occupy(w.service.Workers)
 		answered := make(chan string)
 		go func() { answered <- w.post("/solve", text(largeText.Input)) }()
 		synctest.Wait()

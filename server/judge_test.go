@@ -107,15 +107,15 @@ func TestTheCapsOnAResponse(t *testing.T) {
 func TestOneTextUsesEveryWorkerUntilItsDeadline(t *testing.T) {
 	const workers = 16
 	with(t, Config{Workers: workers}, func(t *testing.T, r *rig) {
-		defer r.occupy(r.workers)()
+		defer r.occupy(r.service.Workers)()
 		// The first blocks are small, and how many there are is a matter of timing. So they must wait too.
-		defer r.occupy(r.express)()
+		defer r.occupy(r.service.Express)()
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		row := "99\n" + strings.Repeat("1000 ", 99) + "\n"
 		go r.SolveText(ctx, &candyv1.SolveTextRequest{Input: strings.Repeat(row, 8000)})
 		r.wantHeld(r.limits.Solving.Large, 1, 0)
-		if waiting := r.workers.Waiting() + r.express.Waiting(); waiting != workers {
+		if waiting := r.service.Workers.Waiting() + r.service.Express.Waiting(); waiting != workers {
 			t.Errorf("%d blocks wait for a worker", waiting)
 		}
 		time.Sleep(time.Minute)
@@ -125,7 +125,7 @@ func TestOneTextUsesEveryWorkerUntilItsDeadline(t *testing.T) {
 
 func TestLargeTextsAreWorkedOnAFewAtATime(t *testing.T) {
 	with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
-		defer r.occupy(r.workers)()
+		defer r.occupy(r.service.Workers)()
 		check := &candyv1.CheckRequest{Attempts: []*candyv1.Attempt{{Input: largeText.Input + "# in no other test, so its answers are not known"}}}
 		for range 10 {
 			go r.SolveText(t.Context(), largeText)

@@ -229,7 +229,7 @@ func TestACallerThatDoesNotReadSlowsOnlyItself(t *testing.T) {
 
 func TestLargeRequestsAreSolvedAFewAtATime(t *testing.T) {
 	with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
-		defer r.occupy(r.workers)()
+		defer r.occupy(r.service.Workers)()
 		request := largeRequest()
 		for range 11 {
 			fixture.Check(t, r.stream().Send(request))

@@ -37,7 +37,8 @@ func newMetrics(s *Server) *metrics {
 		m.refusals.WithLabelValues(string(name))
 	}
 	l := s.limits
-	queueDepth := func() int { return l.Solving.Waiting() + s.workers.Waiting() + s.express.Waiting() }
+	workers := s.service.Workers
+	queueDepth := func() int { return l.Solving.Waiting() + workers.Waiting() + s.service.Express.Waiting() }
 	waiting := func() int { return l.Streams.Waiting() + l.Solving.Waiting() + l.Judging.Waiting() }
 	m.parts = []prometheus.Collector{
 		m.refusals,
@@ -45,7 +46,7 @@ func newMetrics(s *Server) *metrics {
 		counter("candy_cases_refused_total", "Cases that their limits refused.", &m.refused),
 		gauge("candy_queue_depth", "Requests that wait for a worker.", queueDepth),
 		gauge("candy_waiting_calls", "Calls that wait for their turn.", waiting),
-		gauge("candy_busy_workers", "Workers that are solving a large request.", s.workers.Busy),
+		gauge("candy_busy_workers", "Workers that are solving a large request.", workers.Busy),
 		gauge("candy_connections", "Connections that are open.", l.Connections),
 		gauge("candy_open_streams", "Streaming calls that are open.", l.Streams.Held),
 		gauge("candy_bytes_in_flight", "Bytes that are held against max-memory.", l.InUse),

@@ -147,7 +147,7 @@ func TestACallersCancelIsNoError(t *testing.T) {
 			}
 			synctest.Wait()
 			// And these wait for the server.
-			defer w.occupy(w.workers)()
+			defer w.occupy(w.service.Workers)()
 			fixture.Check(t, fixture.Must(w.SolveBatch(ctx))(t).Send(largeRequest()))
 			fixture.Check(t, fixture.Must(w.bulk().SolveFile(ctx))(t).Send(&fileRequest{Data: []byte(largeText.Input)}))
 			go w.GenerateSuite(ctx, new(candyv1.GenerateSuiteRequest))

@@ -13,6 +13,7 @@ import (
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/service"
 )
 
 var httpStatuses = map[codes.Code]int{
@@ -45,17 +46,17 @@ func (s *Server) postSolve(w http.ResponseWriter, r *http.Request) {
 	err := s.guardUnary(r.Context(), method, func(ctx context.Context) error {
 		dialect, err := dialectInQuery(r.URL.RawQuery)
 		if err != nil {
-			return invalid(err)
+			return service.Invalid(err)
 		}
 		file, err := openUpload(x)
 		if err != nil {
-			return invalid(err)
+			return service.Invalid(err)
 		}
 		if x.err != nil {
 			return x.err
 		}
 		if faults, err = s.solveUpload(ctx, dialect, file, &answers); len(faults) > 0 {
-			return invalid(faults[0])
+			return service.Invalid(faults[0])
 		}
 		return cmp.Or(x.err, err)
 	})
@@ -76,12 +77,12 @@ func (s *Server) postSolve(w http.ResponseWriter, r *http.Request) {
 func (s *Server) solveUpload(
 	ctx context.Context, dialect judgefile.Dialect, u *upload, output *spool,
 ) (faults []*judgefile.Error, _ error) {
-	file := s.judge(dialect).NewFile()
+	file := s.service.NewFile(dialect)
 	defer u.free()
 	for outputBytes := 0; ; {
 		part, isLast, err := u.next()
 		if err != nil {
-			return nil, invalid(err)
+			return nil, service.Invalid(err)
 		}
 		answers, err := s.solvePart(ctx, file, part, isLast)
 		if err != nil {
@@ -90,7 +91,7 @@ func (s *Server) solveUpload(
 		faults = append(faults, answers.Faults...)
 		if answers.Fatal != nil {
 			answers.Fatal.Text = u.explain(answers.Fatal.Text)
-			return append(faults, answers.Fatal), invalid(answers.Fatal)
+			return append(faults, answers.Fatal), service.Invalid(answers.Fatal)
 		}
 		outputBytes += len(answers.Output)
 		if outputBytes > maxAnswers {

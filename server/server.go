@@ -23,6 +23,7 @@ import (
 	"google.golang.org/grpc/health"
 
 	"github.com/candyring/candyring/internal/engine"
+	"github.com/candyring/candyring/internal/service"
 	"github.com/candyring/candyring/internal/socket"
 	"github.com/candyring/candyring/server/internal/limit"
 )
@@ -66,8 +67,7 @@ type Config struct {
 // A Server answers calls on any number of listeners.
 type Server struct {
 	limits  *limit.Limits
-	workers *engine.Local
-	express *engine.Local // for small requests, so that they never queue behind large ones
+	service *service.Service
 
 	grpc       *grpc.Server
 	httpTLS    *tls.Config // nil for plain HTTP
@@ -121,8 +121,6 @@ func NewWithOptions(cfg Config, options ...grpc.ServerOption) (*Server, error) {
 	}
 	workers := cmp.Or(cfg.Workers, runtime.GOMAXPROCS(0))
 	s := &Server{
-		workers:    engine.NewLocal(workers),
-		express:    engine.NewLocal(workers),
 		httpTLS:    offerHTTP(cfg.TLS),
 		cors:       newCORS(origins),
 		health:     health.NewServer(),
@@ -142,6 +140,15 @@ func NewWithOptions(cfg Config, options ...grpc.ServerOption) (*Server, error) {
 		MaxMemory:      cfg.MaxMemory,
 		OnRefusal:      s.reportRefusal,
 	})
+	s.service = &service.Service{
+		Workers:        engine.NewLocal(workers),
+		Express:        engine.NewLocal(workers),
+		StatusOf:       statusOf,
+		OnCases:        s.countCases,
+		AwaitDiagnosis: func(ctx context.Context) (func(), error) { return s.limits.Diagnoses.Acquire(ctx, 1) },
+	}
+	s.service.Workers.Recover = s.recoverTo
+	s.service.Express.Recover = s.recoverTo
 	if cfg.Token != "" {
 		if err := s.SetTokens(cfg.Token); err != nil {
 			return nil, err

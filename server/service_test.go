@@ -97,8 +97,8 @@ func TestABadRequestEndsTheStreamAfterEarlierAnswers(t *testing.T) {
 func TestAPanicInAWorkerEndsOnlyItsCall(t *testing.T) {
 	var log bytes.Buffer
 	with(t, Config{Workers: 1, Logger: slog.New(slog.NewTextHandler(&log, nil))}, func(t *testing.T, r *rig) {
-		release := r.occupy(r.workers)
-		r.workers.Put(nil)
+		release := r.occupy(r.service.Workers)
+		r.service.Workers.Put(nil)
 		stream := r.stream()
 		request, _ := randomRequest(rand.New(rand.NewPCG(1, 1)), wire.MaxCases)
 		fixture.Check(t, stream.Send(request))
@@ -106,7 +106,7 @@ func TestAPanicInAWorkerEndsOnlyItsCall(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 		r.solvesSample(t.Context())
-		r.occupy(r.workers)
+		r.occupy(r.service.Workers)
 		release()
 		fixture.Check(t, r.Shutdown(t.Context()))
 		if !strings.Contains(log.String(), "goroutine") {
@@ -117,7 +117,7 @@ func TestAPanicInAWorkerEndsOnlyItsCall(t *testing.T) {
 
 func TestSmallCallsPassQueuedWorkAndCancellingDropsIt(t *testing.T) {
 	with(t, Config{Workers: 2}, func(t *testing.T, r *rig) {
-		release := r.occupy(r.workers)
+		release := r.occupy(r.service.Workers)
 		ctx, cancel := context.WithCancel(t.Context())
 		stream := fixture.Must(r.SolveBatch(ctx))(t)
 		request, _ := randomRequest(rand.New(rand.NewPCG(1, 1)), 3000)
@@ -125,15 +125,15 @@ func TestSmallCallsPassQueuedWorkAndCancellingDropsIt(t *testing.T) {
 			fixture.Check(t, stream.Send(request))
 		}
 		synctest.Wait()
-		if r.workers.Waiting() != 3 {
-			t.Errorf("%d requests wait for workers", r.workers.Waiting())
+		if r.service.Workers.Waiting() != 3 {
+			t.Errorf("%d requests wait for workers", r.service.Workers.Waiting())
 		}
 		r.solvesSample(t.Context())
 		r.stream()
 		cancel()
 		synctest.Wait()
-		if r.workers.Waiting() != 0 {
-			t.Errorf("%d requests wait for workers", r.workers.Waiting())
+		if r.service.Workers.Waiting() != 0 {
+			t.Errorf("%d requests wait for workers", r.service.Workers.Waiting())
 		}
 		release()
 		if r.metrics.solved.Load() != 2 {

@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
-	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/kernel"
+	"github.com/candyring/candyring/internal/service"
 	"github.com/candyring/candyring/internal/wire"
 	"github.com/candyring/candyring/server/internal/limit"
 )
@@ -20,33 +20,7 @@ type candyService struct {
 func (c candyService) Solve(
 	ctx context.Context, request *candyv1.SolveRequest,
 ) (*candyv1.SolveResponse, error) {
-	_, solution, err := c.s.solveCase(ctx, request.GetCandies(), request.GetLimits())
-	if err != nil {
-		return nil, err
-	}
-	return &candyv1.SolveResponse{Solution: solution}, nil
-}
-
-// solveCase admits one case, and returns its circle and its solution.
-func (s *Server) solveCase(
-	ctx context.Context, counts []int32, chosen candyv1.Limits,
-) ([]uint16, *candyv1.Solution, error) {
-	limits, err := wire.LimitsOf(chosen)
-	if err != nil {
-		return nil, nil, invalid(err)
-	}
-	circle, fault := candy.Admit(nil, counts, limits)
-	if fault != nil {
-		s.countCases(ctx, 1, 1)
-		return nil, nil, refusal(fault)
-	}
-	solution, err := s.solverFor(candy.Work(len(circle))).SolveOne(ctx, circle)
-	if err != nil {
-		return nil, nil, statusOf(err)
-	}
-	s.countCases(ctx, 1, 0)
-	message := &candyv1.Solution{Gifts: &solution.Gifts, Rounds: &solution.Rounds, FinalCandies: &solution.Final}
-	return circle, message, nil
+	return c.s.service.Solve(ctx, request)
 }
 
 // countCases counts a call's cases in its log line and in the metrics.
@@ -71,16 +45,16 @@ func (s *Server) solveBatch(ctx context.Context, _ int, message wire.Message) ([
 
 	request, err := wire.SplitRequest(buffer.ReadOnlyData())
 	if err != nil {
-		return nil, invalid(err)
+		return nil, service.Invalid(err)
 	}
 	logCases(ctx, request.Cases)
 	parts := make([][]byte, len(request.Parts))
-	err = s.solverFor(request.Work).Each(ctx, len(parts), func(worker *kernel.Solver, i int) (err error) {
+	err = s.service.SolverFor(request.Work).Each(ctx, len(parts), func(worker *kernel.Solver, i int) (err error) {
 		defer s.recoverTo(&err)
 		cases := decoded.Get().(*wire.Cases)
 		defer decoded.Put(cases)
 		if err := cases.Decode(request.Parts[i], request.Limits); err != nil {
-			return invalid(err)
+			return service.Invalid(err)
 		}
 		worker.Solve(&cases.Batch, request.GiftsOnly, cases.Solutions)
 		parts[i] = cases.Results(request.GiftsOnly)

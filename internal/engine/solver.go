@@ -27,21 +27,26 @@ type Solver interface {
 // Local is the Solver that works in this process. It is a pool of workers, and each worker is a kernel.
 type Local struct {
 	*pool.Pool[kernel.Solver]
+	// Recover is as in Job.
+	Recover func(*error)
 }
 
 // NewLocal returns a solver with this many workers. It does not need to be closed.
-func NewLocal(workers int) *Local { return &Local{pool.New[kernel.Solver](workers)} }
+func NewLocal(workers int) *Local { return &Local{Pool: pool.New[kernel.Solver](workers)} }
 
-// MaxTurnWork is the most work that one worker does for a batch, before the others help.
+// maxTurnWork is the most work that one worker does for a batch, before the others help.
 // A block of the contest's cases is less than this, so it stays on the core that has read it.
-const MaxTurnWork = 400_000
+const maxTurnWork = 400_000
 
 // Solve implements Solver.
 func (l *Local) Solve(
 	ctx context.Context, batch *candy.Batch, giftsOnly bool, solutions []candy.Solution,
 ) error {
-	parts := batch.Split(MaxTurnWork, batch.Len())
-	return l.Each(ctx, len(parts), func(worker *kernel.Solver, i int) error {
+	parts := batch.Split(maxTurnWork, batch.Len())
+	return l.Each(ctx, len(parts), func(worker *kernel.Solver, i int) (err error) {
+		if l.Recover != nil {
+			defer l.Recover(&err)
+		}
 		part := &parts[i]
 		worker.Solve(&part.Batch, giftsOnly, solutions[part.From:part.To])
 		return nil

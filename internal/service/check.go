@@ -1,4 +1,4 @@
-package server
+package service
 
 import (
 	"cmp"
@@ -25,36 +25,31 @@ var verdicts = map[check.Verdict]candyv1.Verdict{
 	check.Invalid:     candyv1.Verdict_VERDICT_INVALID_INPUT,
 }
 
-func (j judgeService) Check(
-	ctx context.Context, request *candyv1.CheckRequest,
-) (*candyv1.CheckResponse, error) {
-	return j.s.check(ctx, request)
-}
-
-func (s *Server) check(ctx context.Context, request *candyv1.CheckRequest) (*candyv1.CheckResponse, error) {
+// Check judges one contestant's outputs, and names the likely mistakes.
+func (s *Service) Check(ctx context.Context, request *candyv1.CheckRequest) (*candyv1.CheckResponse, error) {
 	dialect, err := wire.DialectOf(request.GetFormat(), request.GetLimits())
 	if err != nil {
-		return nil, invalid(err)
+		return nil, Invalid(err)
 	}
 	language := cmp.Or(request.GetLanguage(), mistake.Languages[0])
 	if !slices.Contains(mistake.Languages, language) {
 		known := strings.Join(mistake.Languages, " or ")
-		return nil, invalid(fmt.Errorf("unknown language %s; use %s", escape.Quote(language), known))
+		return nil, Invalid(fmt.Errorf("unknown language %s; use %s", escape.Quote(language), known))
 	}
 	attempts, err := attemptsOf(request)
 	if err != nil {
-		return nil, invalid(err)
+		return nil, Invalid(err)
 	}
 	judgements, err := s.judge(dialect).Check(ctx, attempts, wire.MaxMessage)
 	if errors.Is(err, judge.ErrLongDetails) {
-		return nil, errLargeResponse
+		return nil, ErrLargeResponse
 	}
 	if err != nil {
-		return nil, statusOf(err)
+		return nil, s.StatusOf(err)
 	}
-	s.countCases(ctx, judgements.Cases, judgements.Refused)
+	s.OnCases(ctx, judgements.Cases, judgements.Refused)
 	cause := s.diagnose(ctx, dialect, judgements.Evidence)
-	return checkResponse(request, judgements, cause, language), statusOf(context.Cause(ctx))
+	return checkResponse(request, judgements, cause, language), s.StatusOf(context.Cause(ctx))
 }
 
 func attemptsOf(request *candyv1.CheckRequest) ([]judge.Attempt, error) {
@@ -108,7 +103,7 @@ func judgementMessage(id string, judgement judge.Judgement) *candyv1.Judgement {
 
 // diagnose waits for its turn, but leaves time for the verdicts to reach a caller that has a deadline.
 // It does not borrow a worker, because a search can last a thousand times as long as a worker's turn.
-func (s *Server) diagnose(
+func (s *Service) diagnose(
 	ctx context.Context, dialect judgefile.Dialect, evidence []diagnose.Evidence,
 ) diagnose.Cause {
 	if evidence == nil {
@@ -119,7 +114,7 @@ func (s *Server) diagnose(
 		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
 		defer cancel()
 	}
-	release, err := s.limits.Diagnoses.Acquire(ctx, 1)
+	release, err := s.AwaitDiagnosis(ctx)
 	if err != nil {
 		return diagnose.Cause{Incomplete: true}
 	}

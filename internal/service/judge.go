@@ -1,10 +1,8 @@
-package server
+package service
 
 import (
 	"context"
-	"math"
 	"strconv"
-	"strings"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/candy"
@@ -18,100 +16,61 @@ import (
 // maxTraceCounts is the most counts that the rounds of a TraceResponse hold.
 const maxTraceCounts = 250_000
 
-type judgeService struct {
-	candyv1.UnimplementedJudgeServiceServer
-	s *Server
-}
+// NewFile starts a text that comes in parts.
+func (s *Service) NewFile(dialect judgefile.Dialect) *judge.File { return s.judge(dialect).NewFile() }
 
-// apiWords rewords the hints in a fault, which name flags of the command line.
-var apiWords = func() *strings.Replacer {
-	pairs := []string{judgefile.ExtendedName, wire.ExtendedName}
-	for _, format := range judgefile.Formats {
-		pairs = append(pairs, format.Flag(), wire.FormatName(format))
-	}
-	return strings.NewReplacer(pairs...)
-}()
-
-func (s *Server) judge(dialect judgefile.Dialect) judge.Judge {
-	return judge.Judge{Dialect: dialect, Solver: pools{s}, Recover: s.recoverTo}
-}
-
-// solvePart waits for a turn, and solves the next part of a file.
-func (s *Server) solvePart(
-	ctx context.Context, file *judge.File, part [][]byte, isLast bool,
-) (judge.Answers, error) {
-	size := 0
-	for _, piece := range part {
-		size += len(piece)
-	}
-	endTurn, err := s.takeTurn(ctx, route{}, size)
-	if err != nil {
-		return judge.Answers{}, err
-	}
-	defer endTurn()
-	return s.solveText(ctx, file, part, isLast)
-}
-
-func (s *Server) solveText(
+// SolvePart answers the cases that the next part of a text completes.
+func (s *Service) SolvePart(
 	ctx context.Context, file *judge.File, part [][]byte, isLast bool,
 ) (judge.Answers, error) {
 	answers, err := file.Solve(ctx, part, isLast)
 	if err != nil {
-		return judge.Answers{}, statusOf(err)
+		return judge.Answers{}, s.StatusOf(err)
 	}
-	s.countCases(ctx, answers.Cases, answers.Refused)
+	s.OnCases(ctx, answers.Cases, answers.Refused)
 	return answers, nil
 }
 
-func (j judgeService) SolveText(
+// SolveText answers a whole judge file.
+func (s *Service) SolveText(
 	ctx context.Context, request *candyv1.SolveTextRequest,
 ) (*candyv1.SolveTextResponse, error) {
 	dialect, err := wire.DialectOf(request.GetFormat(), request.GetLimits())
 	if err != nil {
-		return nil, invalid(err)
+		return nil, Invalid(err)
 	}
 	whole := [][]byte{[]byte(request.GetInput())}
-	answers, err := j.s.solveText(ctx, j.s.judge(dialect).NewFile(), whole, true)
+	answers, err := s.SolvePart(ctx, s.NewFile(dialect), whole, true)
 	switch {
 	case err != nil:
 		return nil, err
 	case answers.Fatal != nil:
-		return nil, malformed(answers.Fatal)
+		return nil, Malformed(answers.Fatal)
 	case len(answers.Output) > wire.MaxMessage:
-		return nil, errLargeResponse
+		return nil, ErrLargeResponse
 	}
-	return &candyv1.SolveTextResponse{Output: string(answers.Output), Faults: faultMessages(answers.Faults)}, nil
+	return &candyv1.SolveTextResponse{Output: string(answers.Output), Faults: FaultMessages(answers.Faults)}, nil
 }
 
-func faultMessages(faults []*judgefile.Error) (messages []*candyv1.Fault) {
-	for _, fault := range faults {
-		messages = append(messages, &candyv1.Fault{
-			Line:    int32(min(fault.Line, math.MaxInt32)),
-			Column:  int32(fault.Column),
-			Message: apiWords.Replace(fault.Text),
-		})
-	}
-	return messages
-}
-
-func (j judgeService) GenerateSuite(
+// GenerateSuite returns the tests of candy gen --suite.
+func (s *Service) GenerateSuite(
 	ctx context.Context, request *candyv1.GenerateSuiteRequest,
 ) (*candyv1.GenerateSuiteResponse, error) {
 	dialect, err := wire.DialectOf(request.GetFormat(), request.GetLimits())
 	if err != nil {
-		return nil, invalid(err)
+		return nil, Invalid(err)
 	}
 	seed := uint64(generate.DefaultSeed)
 	if request.Seed != nil {
 		seed = request.GetSeed()
 	}
 	var files []generate.File
-	err = j.s.workers.Each(ctx, 1, func(*kernel.Solver, int) error {
+	err = s.Workers.Each(ctx, 1, func(*kernel.Solver, int) error {
 		files = generate.Files(dialect, seed)
 		return nil
 	})
 	if err != nil {
-		return nil, statusOf(err)
+		return nil, s.StatusOf(err)
 	}
 	response := new(candyv1.GenerateSuiteResponse)
 	for i, file := range files {
@@ -121,10 +80,11 @@ func (j judgeService) GenerateSuite(
 	return response, nil
 }
 
-func (j judgeService) Trace(
+// Trace returns one game, round by round.
+func (s *Service) Trace(
 	ctx context.Context, request *candyv1.TraceRequest,
 ) (*candyv1.TraceResponse, error) {
-	circle, solution, err := j.s.solveCase(ctx, request.GetCandies(), request.GetLimits())
+	circle, solution, err := s.solveCase(ctx, request.GetCandies(), request.GetLimits())
 	if err != nil {
 		return nil, err
 	}
@@ -140,5 +100,5 @@ func (j judgeService) Trace(
 		}
 		response.Rounds = append(response.Rounds, state)
 	}
-	return response, statusOf(context.Cause(ctx))
+	return response, s.StatusOf(context.Cause(ctx))
 }
