@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/judge"
@@ -45,16 +46,17 @@ type fileCall struct {
 }
 
 func (c *fileCall) take(message wire.Message) error {
-	request, err := wire.OpenFileRequest(message)
+	buffer := message.Join()
+	defer buffer.Free()
+	request, err := wire.DecodeFileRequest(buffer.ReadOnlyData())
+	if err == nil {
+		err = c.setDialect(request.GetFormat(), request.GetLimits())
+	}
 	if err != nil {
 		return service.Invalid(err)
 	}
-	defer request.Close()
-	if err := c.setDialect(request.Format, request.Limits); err != nil {
-		return service.Invalid(err)
-	}
-	for request.Len() > 0 {
-		if err := c.answer(request.Next(partBytes), false); err != nil {
+	for part := range slices.Chunk(request.GetData(), partBytes) {
+		if err := c.answer([][]byte{part}, false); err != nil {
 			return err
 		}
 	}

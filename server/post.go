@@ -12,8 +12,10 @@ import (
 	"google.golang.org/grpc/status"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/files/safefile"
 	"github.com/candyring/candyring/internal/judgefile"
 	"github.com/candyring/candyring/internal/service"
+	"github.com/candyring/candyring/server/internal/limit"
 )
 
 var httpStatuses = map[codes.Code]int{
@@ -27,8 +29,17 @@ var httpStatuses = map[codes.Code]int{
 // queryWords rewords the hints in a fault, which name flags of the command line.
 var queryWords = strings.NewReplacer("--limits ", "limits=", "--input-format ", "input-format=")
 
-// maxAnswers bounds the answers that wait for the end of an upload.
-const maxAnswers = 64 << 20
+// Bounds on the answers that wait for the end of an upload.
+const (
+	spoolMemory = 1 << 20  // the rest wait in a file
+	maxAnswers  = 64 << 20 // of one upload
+	maxSpooled  = 2 << 30  // in the files of all uploads
+)
+
+var errSpoolsFull = limit.FullError{
+	Cap:    limit.Memory,
+	Reason: "the answers to uploads are at their cap of 2 GiB",
+}
 
 var errLargeAnswers = status.Error(codes.ResourceExhausted,
 	"the answers would pass 64 MiB; call SolveFile, or use candy solve --server")
@@ -40,8 +51,9 @@ func (s *Server) postSolve(w http.ResponseWriter, r *http.Request) {
 	x := exchangeOf(r.Context())
 	s.uploads.Add(1)
 	defer s.uploads.Add(-1)
-	answers := spool{s: s}
+	answers := &safefile.Spool{MaxInMemory: spoolMemory}
 	defer answers.Close()
+	defer func() { s.spooled.Add(-pastMemory(answers.Size())) }()
 	var faults []*judgefile.Error
 	err := s.guardUnary(r.Context(), method, func(ctx context.Context) error {
 		dialect, err := dialectInQuery(r.URL.RawQuery)
@@ -55,14 +67,14 @@ func (s *Server) postSolve(w http.ResponseWriter, r *http.Request) {
 		if x.err != nil {
 			return x.err
 		}
-		if faults, err = s.solveUpload(ctx, dialect, file, &answers); len(faults) > 0 {
+		if faults, err = s.solveUpload(ctx, dialect, file, answers); len(faults) > 0 {
 			return service.Invalid(faults[0])
 		}
 		return cmp.Or(x.err, err)
 	})
 	x.fail(err)
 	if err == nil {
-		writeText(w, http.StatusOK, answers.reader(), answers.size)
+		writeText(w, http.StatusOK, answers.Section(0, answers.Size()), answers.Size())
 		return
 	}
 	text := status.Convert(err).Message() + "\n"
@@ -75,7 +87,7 @@ func (s *Server) postSolve(w http.ResponseWriter, r *http.Request) {
 
 // solveUpload writes a file's answers to the spool, or else returns its faults.
 func (s *Server) solveUpload(
-	ctx context.Context, dialect judgefile.Dialect, u *upload, output *spool,
+	ctx context.Context, dialect judgefile.Dialect, u *upload, output *safefile.Spool,
 ) (faults []*judgefile.Error, _ error) {
 	file := s.service.NewFile(dialect)
 	defer u.free()
@@ -98,12 +110,30 @@ func (s *Server) solveUpload(
 			return faults, errLargeAnswers
 		}
 		if len(faults) == 0 {
-			err = output.add(ctx, answers.Output)
+			err = s.keepAnswers(ctx, output, answers.Output)
 		}
 		if isLast || err != nil {
 			return faults, err
 		}
 	}
+}
+
+func pastMemory(size int64) int64 { return max(0, size-spoolMemory) }
+
+func (s *Server) keepAnswers(ctx context.Context, spool *safefile.Spool, answers []byte) error {
+	limit.From(ctx).Made(len(answers))
+	before := pastMemory(spool.Size())
+	_, err := spool.Write(answers)
+	added := pastMemory(spool.Size()) - before
+	if s.spooled.Add(added) > maxSpooled && added > 0 {
+		s.reportRefusal(errSpoolsFull)
+		return statusOf(errSpoolsFull)
+	}
+	if err != nil {
+		s.log.logger.Error("cannot keep answers in a temporary file; see TMPDIR", "error", err)
+		return status.Error(codes.Internal, "the server has no room for the answers; call SolveFile")
+	}
+	return nil
 }
 
 func faultLines(faults []*judgefile.Error) string {

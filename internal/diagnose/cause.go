@@ -26,22 +26,6 @@ func (c Cause) Names() (names []string) {
 	return names
 }
 
-// MaxExampleCases is the most cases that an example shows, if none of them is known to fail by itself.
-const MaxExampleCases = 10
-
-// Failures returns the failed tests that would make an example of the cause.
-func (c Cause) Failures(evidence []Evidence) []Evidence {
-	failures := slices.DeleteFunc(slices.Clone(evidence), func(e Evidence) bool {
-		return !e.Result.Verdict.Failed() || e.Circles == nil
-	})
-	// Where a habit fails every test, an example of the deeper mistake tells more.
-	deeper := slices.DeleteFunc(slices.Clone(failures), func(e Evidence) bool { return e.Result.Reading.Right })
-	if len(deeper) > 0 && c.Model != nil {
-		return deeper
-	}
-	return failures
-}
-
 // Advice returns that on each of the mistakes, in one of mistake.Languages.
 func (c Cause) Advice(language string) (advice []mistake.Advice) {
 	model := cmp.Or(c.Model, new(mistake.Program))

@@ -3,7 +3,6 @@ package grader
 import (
 	"slices"
 
-	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/diagnose"
 	"github.com/candyring/candyring/internal/generate"
@@ -14,37 +13,22 @@ import (
 // maxShrinkRuns bounds the search for an example when the cause is not known. stress has no such bound.
 const maxShrinkRuns = 25
 
-// An Example is the smallest input that we know a contestant to fail.
-type Example struct {
-	Circles         [][]uint16
-	Input, Expected string
-	Result          check.Result
-}
-
 // findExample returns nil if the failed tests were too large to keep. The probe may be nil.
 func findExample(
 	dialect judgefile.Dialect, evidence []diagnose.Evidence, cause diagnose.Cause, probe diagnose.Probe,
-) *Example {
+) *diagnose.Example {
 	failures := cause.Failures(evidence)
 	if len(failures) == 0 {
 		return nil
 	}
-	smallest := slices.MinFunc(failures, func(a, b diagnose.Evidence) int {
-		return generate.Compare(slices.Concat(a.Circles...), slices.Concat(b.Circles...))
-	})
-	smallest = oneCaseOf(smallest, probe)
+	smallest := oneCaseOf(diagnose.Smallest(failures), probe)
 	if len(smallest.Circles) > diagnose.MaxExampleCases {
 		return nil
 	}
 	if probe != nil && len(smallest.Circles) == 1 {
 		smallest = shrink(dialect, smallest, cause.Model, probe)
 	}
-	example := &Example{Circles: smallest.Circles, Result: smallest.Result}
-	example.Input = string(dialect.Format.AppendFile(nil, smallest.Circles...))
-	for _, circle := range smallest.Circles {
-		example.Expected += string(dialect.Format.AppendAnswer(nil, candy.Play(circle)))
-	}
-	return example
+	return smallest.Example(dialect.Format)
 }
 
 // oneCaseOf picks the case to blame in a test of several. It returns the whole test if there is none.

@@ -55,8 +55,8 @@ type Contestant struct {
 // A Diagnosis is what is known of why a program fails.
 type Diagnosis struct {
 	Cause            diagnose.Cause
-	Example          *Example // nil unless examples are wanted and the contestant failed a test
-	build.Inspection          // of the example
+	Example          *diagnose.Example // nil unless examples are wanted and the contestant failed a test
+	build.Inspection                   // of the example
 }
 
 // Valid returns the number of tests that count towards a mark.

@@ -105,9 +105,9 @@ func (g *Grader) runAll(ctx context.Context, on *runner.Runner, tests *store, at
 
 func (g *Grader) runTest(ctx context.Context, turn *runner.Turn, a *attempt, tests *store, test int) {
 	var r Result
-	switch fault := tests.tests[test].fault; {
-	case fault != "":
-		r = newResult(check.Invalid, fault)
+	switch fault := tests.Fault(test); {
+	case fault != nil:
+		r = newResult(check.Invalid, g.describeFault(test, fault))
 	case int64(test) > a.failedTest.Load():
 		r = skippedResult()
 	default:

@@ -2,109 +2,83 @@ package grader
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/files/safefile"
+	"github.com/candyring/candyring/internal/judge"
 	"github.com/candyring/candyring/internal/judgefile"
 )
 
 // maxFromPipe keeps an endless pipe from filling the disk. It is in bytes.
 const maxFromPipe = 64 << 20
 
-// A store is the judge.Consumer that holds the tests for programs to run on.
+// A store is an answer key that also holds the tests, for programs to run on.
 type store struct {
+	judge.AnswerKey
 	grader *Grader
 	format *judgefile.Format
-	tests  []storedTest
 	inputs safefile.Spool // the canonical cases of all the tests
+	starts []int64        // of each test in the spool, and then of the next one
 	text   []byte
 }
 
-type storedTest struct {
-	fault    string // "" if the test is valid
-	from, to int64  // in the spool
-	cases    int
-	answers  []byte
-	// lineSteps holds the distance from each case's line to the next case's, as varints.
-	lineSteps []byte
-	lastLine  int
-}
-
 func newStore(g *Grader) *store {
-	return &store{grader: g, format: g.Dialect.Format, tests: make([]storedTest, len(g.Tests))}
+	s := &store{grader: g, format: g.Dialect.Format, starts: []int64{0}}
+	s.IsUnbounded = true
+	return s
 }
 
 func (s *store) AddCases(test int, cases *engine.Cases) error {
-	t := &s.tests[test]
-	if t.cases == 0 {
-		t.from = s.inputs.Size()
-	}
-	t.cases += cases.Len()
-	t.answers = append(t.answers, cases.Text...)
 	s.text = s.text[:0]
-	for i, line := range cases.Lines {
+	for i := range cases.Len() {
 		s.text = s.format.AppendCase(s.text, cases.Circle(i))
-		t.lineSteps = binary.AppendUvarint(t.lineSteps, uint64(line-t.lastLine))
-		t.lastLine = line
 	}
 	if _, err := s.inputs.Write(s.text); err != nil {
 		return err
 	}
-	t.to = s.inputs.Size()
 	source := s.grader.Tests[test].Input
-	if source.Live && t.to-t.from > maxFromPipe {
+	if source.Live && s.inputs.Size()-s.starts[test] > maxFromPipe {
 		return fmt.Errorf("%s: more than %d MiB from a pipe; save it as a file", source.Name, maxFromPipe>>20)
 	}
-	return nil
+	return s.AnswerKey.AddCases(test, cases)
 }
 
 func (s *store) EndTest(test int, fault error) (needed bool, _ error) {
 	if fault != nil {
 		s.grader.reportFault(test, fault)
-		s.tests[test].fault = s.grader.describeFault(test, fault)
 	}
-	return fault == nil, nil
+	s.starts = append(s.starts, s.inputs.Size())
+	return s.AnswerKey.EndTest(test, fault)
 }
 
 // trial returns a valid test, ready to be run.
 func (s *store) trial(test int) Trial {
-	t := &s.tests[test]
-	start := s.format.AppendStart(nil, t.cases)
+	from, to := s.starts[test], s.starts[test+1]
+	lines := s.Lines(test)
+	start := s.format.AppendStart(nil, len(lines))
 	end := s.format.AppendEnd(nil)
 	return Trial{
 		Input: func() io.Reader {
-			return io.MultiReader(bytes.NewReader(start), s.inputs.Section(t.from, t.to), bytes.NewReader(end))
+			return io.MultiReader(bytes.NewReader(start), s.inputs.Section(from, to), bytes.NewReader(end))
 		},
-		InputSize: int64(len(start)+len(end)) + t.to - t.from,
-		Cases:     t.cases,
-		Answers:   t.answers,
-		LineOf:    t.lineOf,
+		InputSize: int64(len(start)+len(end)) + to - from,
+		Cases:     len(lines),
+		Answers:   s.Answers(test),
+		LineOf:    func(index int) int { return lines[index] },
 	}
 }
 
 // sameResult returns one result for every valid test.
 func (s *store) sameResult(r Result) []Result {
-	results := make([]Result, len(s.tests))
-	for i, t := range s.tests {
-		results[i] = r
-		if t.fault != "" {
-			results[i] = newResult(check.Invalid, t.fault)
+	results := slices.Repeat([]Result{r}, len(s.grader.Tests))
+	for test := range results {
+		if fault := s.Fault(test); fault != nil {
+			results[test] = newResult(check.Invalid, s.grader.describeFault(test, fault))
 		}
 	}
 	return results
-}
-
-func (t *storedTest) lineOf(index int) int {
-	line := 0
-	steps := t.lineSteps
-	for range index + 1 {
-		step, size := binary.Uvarint(steps)
-		line += int(step)
-		steps = steps[size:]
-	}
-	return line
 }

@@ -147,16 +147,11 @@ func (s *Search) tryTogether(ctx context.Context, circles [][]uint16) (*Failure,
 		if len(circles) < 2 {
 			return false
 		}
-		trial := TrialOf(format, circles...)
-		result := s.Judge.Run(ctx, trial)
+		result := s.Judge.Run(ctx, TrialOf(format, circles...))
 		if result.Verdict == check.Accepted || result.Verdict == check.NotRun {
 			return false
 		}
-		input := string(format.AppendFile(nil, circles...))
-		failure = &Failure{Result: result}
-		failure.Example = &Example{
-			Circles: circles, Input: input, Expected: string(trial.Answers), Result: result.Result,
-		}
+		failure = s.failureOn(circles, result)
 		return true
 	}
 	if !fails(circles) {
@@ -167,6 +162,12 @@ func (s *Search) tryTogether(ctx context.Context, circles [][]uint16) (*Failure,
 	}
 	failure.inspect(ctx, s.Judge.Program.Inspect)
 	return failure, ctx.Err()
+}
+
+func (s *Search) failureOn(circles [][]uint16, result Result) *Failure {
+	f := &Failure{Result: result}
+	f.Example = diagnose.Evidence{Circles: circles, Result: result.Result}.Example(s.Dialect.Format)
+	return f
 }
 
 // Case returns the first case that the program fails.
@@ -186,10 +187,7 @@ func (s *Search) examine(ctx context.Context, circle []uint16) (*Failure, error)
 	if err != nil {
 		return nil, err
 	}
-	input := s.input(circle)
-	f := &Failure{Result: s.results[input]}
-	expected := string(TrialOf(s.Dialect.Format, circle).Answers)
-	f.Example = &Example{Circles: [][]uint16{circle}, Input: input, Expected: expected, Result: f.Result.Result}
+	f := s.failureOn([][]uint16{circle}, s.results[s.input(circle)])
 	probes := s.Judge.Probes(ctx, s.Dialect.Format)
 	f.Cause = FindCause(ctx, s.Dialect, s.evidence, probes)
 	f.inspect(ctx, probes.Inspect)

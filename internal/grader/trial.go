@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
-	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/check"
+	"github.com/candyring/candyring/internal/diagnose"
 	"github.com/candyring/candyring/internal/escape"
 	"github.com/candyring/candyring/internal/grader/runner"
 	"github.com/candyring/candyring/internal/judgefile"
-	"github.com/candyring/candyring/internal/kernel"
 )
 
 // A Trial is one test, prepared for one run of a program.
@@ -37,17 +37,12 @@ func (t Trial) oneALine() Trial {
 
 // TrialOf returns a trial of some cases.
 func TrialOf(format *judgefile.Format, circles ...[]uint16) Trial {
-	input := format.AppendFile(nil, circles...)
-	var answers []byte
-	for _, circle := range circles {
-		solution := new(kernel.Solver).SolveOne(candy.AppendToppedUp(nil, circle), false)
-		answers = format.AppendAnswer(answers, solution)
-	}
+	file := diagnose.Evidence{Circles: circles}.Example(format)
 	return Trial{
-		Input:     func() io.Reader { return bytes.NewReader(input) },
-		InputSize: int64(len(input)),
+		Input:     func() io.Reader { return strings.NewReader(file.Input) },
+		InputSize: int64(len(file.Input)),
 		Cases:     len(circles),
-		Answers:   answers,
+		Answers:   []byte(file.Expected),
 		LineOf: func(index int) int {
 			before := format.AppendStart(nil, len(circles))
 			for _, circle := range circles[:index] {

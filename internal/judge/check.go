@@ -9,7 +9,6 @@ import (
 
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/diagnose"
-	"github.com/candyring/candyring/internal/generate"
 	"github.com/candyring/candyring/internal/judgefile"
 )
 
@@ -82,46 +81,35 @@ func (j *Judgements) add(outcome Outcome) {
 	}
 }
 
-// An Example is a small part of an attempt that is wrong.
-type Example struct {
-	Attempt                 int
-	Input, Expected, Actual string // Actual is not escaped, and may have any bytes.
-
-	circles [][]uint16
-}
-
 // Example returns the smallest that the outputs show, or nil. The cause may be empty.
-func (j *Judgements) Example(cause diagnose.Cause) *Example {
-	var examples []Example
+func (j *Judgements) Example(cause diagnose.Cause) *diagnose.Example {
+	var failures []diagnose.Evidence
 	for _, e := range cause.Failures(j.Evidence) {
-		examples = append(examples, examplesIn(e, string(j.key.tests[e.Test].answers))...)
+		failures = append(failures, wrongCasesIn(e, j.key.Answers(e.Test))...)
 	}
-	if len(examples) == 0 {
+	if len(failures) == 0 {
 		return nil
 	}
-	smallest := slices.MinFunc(examples, func(a, b Example) int {
-		return generate.Compare(slices.Concat(a.circles...), slices.Concat(b.circles...))
-	})
-	smallest.Input = string(j.format.AppendFile(nil, smallest.circles...))
-	return &smallest
+	return diagnose.Smallest(failures).Example(j.format)
 }
 
-// examplesIn returns a failed test's wrong cases, if its output is
-// nothing but an answer to each. Otherwise it returns the test, if that is small.
-func examplesIn(e diagnose.Evidence, answers string) (examples []Example) {
+// wrongCasesIn splits a failed test, if its output is nothing but an
+// answer to each case. Otherwise it returns the whole test, if that is small.
+func wrongCasesIn(e diagnose.Evidence, answers []byte) (cases []diagnose.Evidence) {
 	reading := e.Result.Reading
 	if len(e.Circles) > 1 && e.Result.Answered() && !reading.ExtraText {
-		expected := slices.Collect(strings.Lines(answers))
+		expected := slices.Collect(strings.Lines(string(answers)))
 		actual := slices.Collect(strings.Lines(reading.Answers))
 		for i := range e.Circles {
 			if actual[i] != expected[i] && !check.IsUnreadable(actual[i]) {
-				example := Example{Attempt: e.Test, Expected: expected[i], Actual: actual[i], circles: e.Circles[i : i+1]}
-				examples = append(examples, example)
+				wrong := diagnose.Evidence{Test: e.Test, Circles: e.Circles[i : i+1]}
+				wrong.Result.Output.Text = actual[i]
+				cases = append(cases, wrong)
 			}
 		}
 	}
-	if examples == nil && len(e.Circles) <= diagnose.MaxExampleCases {
-		return []Example{{Attempt: e.Test, Expected: answers, Actual: e.Result.Output.Text, circles: e.Circles}}
+	if cases == nil && len(e.Circles) <= diagnose.MaxExampleCases {
+		return []diagnose.Evidence{e}
 	}
-	return examples
+	return cases
 }

@@ -82,9 +82,9 @@ func checkResponse(
 		response.LikelyMistakes = append(response.LikelyMistakes, message)
 	}
 	if e := judgements.Example(cause); e != nil {
-		actual := strings.ToValidUTF8(e.Actual, "\uFFFD")
+		actual := strings.ToValidUTF8(e.Result.Output.Text, "\uFFFD")
 		response.Example = &candyv1.Example{
-			Id:       idOf(e.Attempt),
+			Id:       idOf(e.Test),
 			Input:    e.Input,
 			Expected: e.Expected,
 			Actual:   actual,

@@ -114,3 +114,20 @@ func formatOf(value candyv1.Format) (*judgefile.Format, error) {
 	}
 	return nil, fmt.Errorf("unknown format %d; use one of %s", value, strings.Join(known, ", "))
 }
+
+// DecodeFileRequest leaves the data where it is in the message, whereas the generated code copies it.
+func DecodeFileRequest(message []byte) (*candyv1.SolveFileRequest, error) {
+	request := new(candyv1.SolveFileRequest)
+	f := fields{message: message}
+	for f.next() {
+		switch f.tag {
+		case fileData:
+			request.Data = f.bytes()
+		case fileFormat:
+			request.Format = candyv1.Format(f.number)
+		case fileLimits:
+			request.Limits = candyv1.Limits(f.number)
+		}
+	}
+	return request, f.err
+}

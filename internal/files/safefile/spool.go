@@ -2,16 +2,18 @@ package safefile
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"os"
 )
 
-// maxInMemory is how many bytes a Spool holds before it moves them to its file.
-const maxInMemory = 8 << 20
+const defaultMaxInMemory = 8 << 20
 
-// A Spool collects bytes, and then lets many goroutines read them. The usual tests fit in
-// memory. Only larger ones need a temporary file. The zero value is ready for use.
+// A Spool collects bytes, and then lets many goroutines read them.
+// It needs a temporary file only when they pass MaxInMemory. The zero value is ready for use.
 type Spool struct {
+	MaxInMemory int // 0 means 8 MiB, which holds the usual tests
+
 	file     *os.File
 	fileSize int64
 	rest     []byte // what comes after the file's content
@@ -20,24 +22,22 @@ type Spool struct {
 // Size returns how many bytes have been written.
 func (s *Spool) Size() int64 { return s.fileSize + int64(len(s.rest)) }
 
-func (s *Spool) Write(b []byte) (int, error) {
-	s.rest = append(s.rest, b...)
-	if len(s.rest) < maxInMemory {
+func (s *Spool) Write(b []byte) (_ int, err error) {
+	if len(s.rest)+len(b) <= cmp.Or(s.MaxInMemory, defaultMaxInMemory) {
+		s.rest = append(s.rest, b...)
 		return len(b), nil
 	}
-	return len(b), s.moveToFile()
-}
-
-func (s *Spool) moveToFile() (err error) {
 	if s.file == nil {
 		if s.file, err = CreateTemp(); err != nil {
-			return err
+			return 0, err
 		}
 	}
-	n, err := s.file.Write(s.rest)
-	s.fileSize += int64(n)
+	if _, err = s.file.Write(s.rest); err == nil {
+		_, err = s.file.Write(b)
+	}
+	s.fileSize = s.Size() + int64(len(b))
 	s.rest = s.rest[:0]
-	return ExplainTemp(err)
+	return len(b), ExplainTemp(err)
 }
 
 // Section returns a reader of the bytes between two offsets. Nothing may be written after it is called.

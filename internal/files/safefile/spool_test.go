@@ -13,7 +13,7 @@ func TestASpoolReadsBackFromMemoryAndFromItsFile(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv(folderVariable, dir)
 	var s Spool
-	whole := strings.Repeat("0123456789a", maxInMemory/4)
+	whole := strings.Repeat("0123456789a", defaultMaxInMemory/4)
 	for part := range slices.Chunk([]byte(whole), 1<<20) {
 		if _, err := s.Write(part); err != nil {
 			t.Fatal(err)

@@ -93,7 +93,7 @@ func feedbackFor(t *testing.T, names ...string) fs.FS {
 		for name := range c.Files {
 			c.Files[name] = []byte("the source")
 		}
-		c.Example = &grader.Example{Result: check.Result{Verdict: check.WrongAnswer, Output: check.Output{Text: "*/ \\u000a\ncode\\"}}}
+		c.Example = exampleOf(nil, check.Result{Verdict: check.WrongAnswer, Output: check.Output{Text: "*/ \\u000a\ncode\\"}})
 		book.Contestants = append(book.Contestants, c)
 	}
 	upload := folderOf(t, book, "en")(feedbackFile)
@@ -144,7 +144,7 @@ func TestAPageShowsTheLineAndLittleOfAnEndlessOutput(t *testing.T) {
 	c := book.Contestants[1]
 	c.Files = build.Files{"a.c": []byte("one\r\n<two> // \xd6\xd0\xce\xc4\rthree")}
 	c.Location = &build.Location{File: "a.c", Line: 2, Message: "<oops>"}
-	c.Example = &grader.Example{Result: check.Result{Output: check.Output{Text: strings.Repeat("\xc7\xeb\xca\xe4:4\n", 5000)}}}
+	c.Example = exampleOf(nil, check.Result{Output: check.Output{Text: strings.Repeat("\xc7\xeb\xca\xe4:4\n", 5000)}})
 	page := folderOf(t, book, "en")("contestants/002-b.html")
 	for want, times := range map[string]int{"▶2</span><span>&lt;two&gt; // <i": 2, "&lt;oops&gt;": 1, "UTF-8]</i>:4": maxOutputLines, english.Cut: 1, "<svg": 0, "not counted: 1. Not run: 1": 1} {
 		if strings.Count(page, want) != times {
@@ -159,7 +159,7 @@ func TestTestsGoByTheirShortNames(t *testing.T) {
 
 func TestStressShowsHowToReplay(t *testing.T) {
 	f := &grader.Failure{Result: result(check.WrongAnswer, "")}
-	f.Example = &grader.Example{Input: "3\n2 2 2\n", Expected: "0\n"}
+	f.Example = exampleOf([][]uint16{{2, 2, 2}}, check.Result{})
 	f.Cause = diagnose.Cause{Mistakes: []*mistake.Mistake{mistake.All()[slices.IndexFunc(mistake.All(), func(m *mistake.Mistake) bool { return m.Name == "round-cap" })]}, Model: &mistake.Program{Cap: 1}}
 	var text strings.Builder
 	fixture.Check(t, StressText(&text, grader.Outcome{Failure: f}, "en", []string{"my program"}))

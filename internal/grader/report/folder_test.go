@@ -14,6 +14,7 @@ import (
 	"github.com/candyring/candyring/internal/diagnose"
 	"github.com/candyring/candyring/internal/grader"
 	"github.com/candyring/candyring/internal/grader/build"
+	"github.com/candyring/candyring/internal/judgefile"
 	"github.com/candyring/candyring/internal/mistake"
 )
 
@@ -30,6 +31,10 @@ func folderOf(t *testing.T, book *grader.Gradebook, language string) func(name s
 		}
 		return string(content)
 	}
+}
+
+func exampleOf(circles [][]uint16, r check.Result) *diagnose.Example {
+	return diagnose.Evidence{Circles: circles, Result: r}.Example(judgefile.Formats[0])
 }
 
 func TestTheGradebookKeepsNamesAsText(t *testing.T) {
@@ -76,9 +81,7 @@ func TestAnEarlierReportIsKept(t *testing.T) {
 func TestAPageIsTheContestantsOwnAndStaysText(t *testing.T) {
 	book := class()
 	output := check.Output{Text: "\n<i>\x1b\r\nlast line"}
-	book.Contestants[1].Example = &grader.Example{
-		Circles: [][]uint16{{2, 2, 4}}, Input: "3\n2 2 4\n", Result: check.Result{Verdict: check.WrongAnswer, Output: output},
-	}
+	book.Contestants[1].Example = exampleOf([][]uint16{{2, 2, 4}}, check.Result{Verdict: check.WrongAnswer, Output: output})
 	for language, cause := range map[string]string{"en": "A slip.", "zh": "笔误。"} {
 		read := folderOf(t, book, language)
 		page := read("contestants/002-b.html")
@@ -97,7 +100,7 @@ func TestAPageExplainsTheFirstTopUp(t *testing.T) {
 	for _, circle := range [][]uint16{{1, 2}, {2, 2}} {
 		book := class()
 		book.Contestants[1].Cause = diagnose.Cause{}
-		book.Contestants[1].Example = &grader.Example{Circles: [][]uint16{circle}, Result: check.Result{Verdict: check.WrongAnswer, Reading: check.Reading{Answers: "9\n"}}}
+		book.Contestants[1].Example = exampleOf([][]uint16{circle}, check.Result{Verdict: check.WrongAnswer, Reading: check.Reading{Answers: "9\n"}})
 		if page := folderOf(t, book, "en")("contestants/002-b.html"); strings.Contains(page, english.OddCounts) != (circle[0] == 1) {
 			t.Errorf("%v: got\n%s", circle, page)
 		}
