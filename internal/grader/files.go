@@ -88,7 +88,7 @@ func (g *Grader) gradeOutputs(
 	defer closeAll()
 	saved := &savedOutputs{Grader: g, files: matcher.Match(tree), whyMissing: noOutput}
 	if failure, isContestants := errors.AsType[*build.Failure](unread); isContestants {
-		saved.whyMissing = failure.Detail
+		saved.whyMissing = Explain(failure, "en")
 	} else {
 		saved.unread = unread
 	}

@@ -223,7 +223,7 @@ func TestTheBestProgramCounts(t *testing.T) {
 	} {
 		g := newGrader(t, map[string]string{"t/1.in": "3 2 2 4", "t/2.in": "4 2 2 2 2", "t/3.in": "3 1 1 1"})
 		entry := inOwnFolder(t, c.programs...)
-		entry.Failure = build.NewFailure("a scrap", "残片")
+		entry.Failure = build.NewFailure(build.CompilerLine, "a scrap")
 		entry.Err = c.err
 		best := runAll(t, g, limits, 2, entry)[0]
 		got := best.Source + ":"
@@ -369,6 +369,19 @@ func TestAnExceptionAfterTheAnswerIsNoMissingReturn(t *testing.T) {
 	for i, want := range []*mistake.Mistake{mistake.LateException, mistake.NonZeroExit} {
 		if !slices.Contains(all[i].Cause.Mistakes, want) {
 			t.Errorf("%s: got %+v", all[i].Name, all[i].Cause.Advice("en"))
+		}
+	}
+}
+
+func TestAFailureIsExplainedAndStaysText(t *testing.T) {
+	failure := build.NewFailure(build.OnlyOtherFiles, "", "{detail}.h", "r\x1b.docx")
+	failure.Findings = append(failure.Findings, build.Finding{Problem: build.TooMuchMemory, Detail: "9 MB"}, build.Finding{Problem: build.CompilerLine, Detail: `\x1b`})
+	for language, want := range map[string]string{
+		"en": "only {detail}.h, r\\x1b.docx\nthe compiler was stopped: it needs more than 9 MB of memory\n\\x1b",
+		"zh": "只有 {detail}.h、r\\x1b.docx\n编译器被中止：它需要超过 9 MB 的内存\n\\x1b",
+	} {
+		if got := Explain(failure, language); !strings.HasSuffix(got, want) {
+			t.Errorf("got %s", got)
 		}
 	}
 }

@@ -174,7 +174,7 @@ func (g *Grader) settle(
 	case unjudged != nil:
 		best = unjudged
 	case best == nil:
-		results := tests.sameResult(newResult(check.CompileError, e.Failure.Detail))
+		results := tests.sameResult(newResult(check.CompileError, Explain(e.Failure, "en")))
 		best = &Contestant{Results: results, Files: e.Files, Unbuilt: e.Failure}
 	case !judge.Program.NeedsWindows:
 		best.Unbuilt = e.Failure

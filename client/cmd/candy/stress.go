@@ -121,7 +121,7 @@ func onlyProgram(con *console.Console, e grader.Entry, language string) (build.P
 	case len(e.Programs) == 1:
 		return e.Programs[0], nil
 	case len(e.Programs) == 0:
-		for line := range strings.SplitSeq(e.Failure.Detail, "\n") {
+		for line := range strings.SplitSeq(grader.Explain(e.Failure, "en"), "\n") {
 			con.Print(line)
 		}
 		if buildsOnWindows {

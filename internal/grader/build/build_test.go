@@ -61,9 +61,20 @@ func describe(t *testing.T, b *Builder, result Result) string {
 	if result.Err != nil {
 		parts = append(parts, "ours: "+result.Err.Error())
 	} else if result.Failure != nil {
-		parts = append(parts, "CE: "+result.Failure.Detail)
+		parts = append(parts, "CE: "+strings.Join(linesIn(result.Failure), "\n"))
 	}
 	return strings.Join(parts, " ")
+}
+
+func linesIn(failure *Failure) (lines []string) {
+	for _, f := range failure.Findings {
+		if f.Problem == CompilerLine {
+			lines = append(lines, f.Detail)
+		} else {
+			lines = append(lines, fmt.Sprint(f.Problem, " ", f.Names, f.Detail))
+		}
+	}
+	return lines
 }
 
 // A submission's want is its description, in which "…" stands for any text.
@@ -148,10 +159,10 @@ func TestCAndCpp(t *testing.T) {
 		"a shared global":     wants("a.c=4", "a.c", printsInC("int n; int get(void);", "get()"), "u.c", "int n;"+get("n + 4")),
 		"an IDE's folder":     wants("build/a.c=4", "build/a.c", four),
 		"a broken helper":     wants("CE: …u.c:1…", "a.c", calls, "u.c", "int get(void) {"),
-		"no main":             wants("CE: no source has a function main, among u.c, v.c", "u.c", get("1"), "v.c", ""),
-		"no source":           wants(`CE: no source in C, C++, Java or Python was handed in, only a.h, r\x1b.docx`, "a.h", ""),
-		"a name in GBK":       wants("CE: a.c is not UTF-8…", "a.c", "int \xcc\xc7\xb9\xfb;"+four),
-		"a name too long":     wants("a.c=4 CE: …cannot be saved under that name…", "a.c", four, strings.Repeat("x", 300)+".c", four+" "),
+		"no main":             wants("CE: no-main-function [u.c v.c]", "u.c", get("1"), "v.c", ""),
+		"no source":           wants("CE: only-other-files [a.h r\x1b.docx]", "a.h", ""),
+		"a name in GBK":       wants("CE: not-utf8 [a.c]…", "a.c", "int \xcc\xc7\xb9\xfb;"+four),
+		"a name too long":     wants("a.c=4 CE: …bad-name…", "a.c", four, strings.Repeat("x", 300)+".c", four+" "),
 		"C++ of 2020":         wants("a.cpp=4", "a.cpp", printsInC("template <class T> concept Any = true; int f(Any auto n) { return n; }", "f(4)")),
 		"too many programs":   {"0.c=0 …29.c=29 ours: …more than 30 programs", numbered(MaxPrograms+1, ".c", prints)},
 	})
@@ -177,11 +188,11 @@ func TestJava(t *testing.T) {
 		"versions of helpers": wants("v1/A.java=1 v2/A.java=2", "v1/A.java", main("U.n"), "v2/A.java", main("U.n"), "v1/U.java", helper("1"), "v2/U.java", helper("2")),
 		"a test and a scrap":  wants("M.java=4 CE: …org.junit…", "M.java", main("4"), "AT.java", "import org.junit.Test; class AT {}", "a.java", "for (int"),
 		"a broken helper":     wants("CE: …U.java:1: error…", "A.java", main("U.n"), "U.java", helper("")),
-		"no main":             wants("CE: no class has a method main…", "a.java", "class A { static void main(int n) {} }"),
-		"a name in GBK":       wants("CE: a.java is not UTF-8…a.java:1: error: this text is not UTF-8…", "a.java", "class A { int \xcc\xc7\xb9\xfb; }"),
+		"no main":             wants("CE: no-main-method…", "a.java", "class A { static void main(int n) {} }"),
+		"a name in GBK":       wants("CE: not-utf8 [a.java]…a.java:1: error: this text is not UTF-8…", "a.java", "class A { int \xcc\xc7\xb9\xfb; }"),
 		"a thread's heap":     wants("a.java=MLE", "a.java", hoards),
 		"only words of that":  wants("a.java=Terminating…", "a.java", main(`"Terminating due to java.lang.OutOfMemoryError"`)),
-		"a newer main":        wants("CE: no class has a method main…", "a.java", "class A { void main() { System.out.println(4); } }"),
+		"a newer main":        wants("CE: no-main-method…", "a.java", "class A { void main() { System.out.println(4); } }"),
 	}
 	var major int
 	version, _ := exec.Command("javac", "-version").CombinedOutput()
@@ -259,7 +270,7 @@ func TestAnExecutableSeesItselfAndItsInterpreter(t *testing.T) {
 	for script, want := range map[string]string{
 		"#!/bin/sh -e\ncat " + other + " 2>&- || ls /program": "=mine",
 		"#!/usr/bin/env -S python3 -u\r\nprint(4)\r\n":        "=4",
-		"#!" + other:          "CE: its #! line names …",
+		"#!" + other:          "CE: no-interpreter…",
 		"#!/absent/python3.0": "ours: the interpreter /absent/python3.0 is not installed",
 	} {
 		if got := describe(t, b, b.Executable(t.Context(), writeScript(t, dir+"/mine", script))); !matches(got, want) {
@@ -304,7 +315,7 @@ func FuzzToolOutput(f *testing.F) {
 
 func TestACompilersMessageIsCutShortAndStaysText(t *testing.T) {
 	messages := strings.Repeat("  from a.h\n", 99) + "./a.c:1: error: \x1b[2J" + strings.Repeat("长", 999) + "\n" + strings.Repeat("more\n", 99)
-	lines := strings.Split(joinFailures([]fileFailure{{lines: linesOf(fromFirstError(messages))}}).Detail, "\n")
+	lines := linesIn(joinFailures([]fileFailure{{lines: linesOf(fromFirstError(messages))}}))
 	if len(lines) != maxLines+1 || !strings.HasPrefix(lines[3], `a.c:1: error: \x1b[2J长`) || len([]rune(lines[3])) > maxLineLength+9 {
 		t.Errorf("got %q", lines)
 	}

@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"github.com/candyring/candyring/internal/files"
 	"github.com/candyring/candyring/internal/files/safefile"
 	"github.com/candyring/candyring/internal/grader/runner"
 )
@@ -144,23 +143,10 @@ func (b *Builder) Build(ctx context.Context, files Files, others []string) Resul
 
 func noSource(handedIn []string) *Failure {
 	if len(handedIn) == 0 {
-		return NewFailure("no source was handed in", "没有提交源程序")
+		return NewFailure(NothingAtAll, "")
 	}
-	return NewFailure(
-		"no source in C, C++, Java or Python was handed in, only "+list(handedIn),
-		"没有提交 C、C++、Java 或 Python 的源程序，只有 "+listInChinese(handedIn))
+	return NewFailure(OnlyOtherFiles, "", handedIn...)
 }
-
-func listInChinese(names []string) string {
-	if len(names) > maxListed {
-		return strings.Join(names[:maxListed], "、") + " 等"
-	}
-	return strings.Join(names, "、")
-}
-
-const maxListed = 10
-
-func list(names []string) string { return files.FirstFew(names, maxListed) }
 
 func (b *Builder) toolchain(ctx context.Context, t *tool) (toolchain, error) {
 	state := b.states[t]

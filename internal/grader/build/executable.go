@@ -74,10 +74,7 @@ func (b *Builder) findInterpreter(ctx context.Context, name string) (toolchain, 
 		return files.Same(secret, folder)
 	})
 	if err != nil || !filepath.IsAbs(path) || isSecret {
-		return toolchain{}, NewFailure(
-			"its #! line names "+name+", which is no interpreter",
-			"#! 行写的 "+name+" 不是解释器",
-		)
+		return toolchain{}, NewFailure(NoInterpreter, "", name)
 	}
 	t := toolchain{command: []string{path}, needs: runner.Tools{Paths: []string{path}}}
 	installed(&t.needs, path)

@@ -22,21 +22,50 @@ const (
 )
 
 // A Failure is why a contestant's files gave no program. It becomes the verdict CE.
+// It holds only facts. Package grader puts them in words.
 type Failure struct {
-	// Detail is one or more lines, each of them escaped. Chinese is the same, with our own sentences translated.
-	Detail, Chinese string
+	Findings []Finding
 	// NoSource means that no source was handed in, or that none could be read.
 	NoSource bool
 	// Location is that of the first error, or nil.
 	Location *Location
 }
 
-func (f *Failure) Error() string { return f.Detail }
+func (f *Failure) Error() string { return fmt.Sprint("no program was built: ", f.Findings) }
 
-// NewFailure cuts a reason short, and makes it safe to show.
-func NewFailure(english, chinese string) *Failure {
-	const maxReason = 1000 // characters
-	return &Failure{Detail: escape.Shorten(english, maxReason), Chinese: escape.Shorten(chinese, maxReason)}
+// A Finding is one problem, with the files that have it.
+type Finding struct {
+	Problem Problem
+	Detail  string
+	Names   []string
+}
+
+// A Problem is a kind of Finding.
+type Problem string
+
+// The problems. The comments say what the Detail is, if there is one.
+const (
+	CompilerLine   Problem = "compiler" // a line of its messages, escaped
+	NothingAtAll   Problem = "nothing"
+	OnlyOtherFiles Problem = "only-other-files"
+	Unreadable     Problem = "unreadable" // the cause
+	BadName        Problem = "bad-name"   // the cause
+	NotUTF8        Problem = "not-utf8"
+	NoMainFunction Problem = "no-main-function"
+	NoMainMethod   Problem = "no-main-method"
+	NoInterpreter  Problem = "no-interpreter"
+	CompilerEnded  Problem = "compiler-ended" // its status
+	// The Detail of these is the limit that the compiler passed.
+	TooSlow         Problem = "too-slow"
+	TooSlowInAll    Problem = "too-slow-in-all"
+	TooMuchMemory   Problem = "too-much-memory"
+	TooManyMessages Problem = "too-many-messages"
+	TooLargeFiles   Problem = "too-large-files"
+)
+
+// NewFailure returns a failure with one finding.
+func NewFailure(problem Problem, detail string, names ...string) *Failure {
+	return &Failure{Findings: []Finding{{problem, detail, names}}}
 }
 
 // A fileFailure is why one file did not build.
@@ -60,10 +89,7 @@ func (j *job) addFailure(source string, c compilation) {
 		j.unbuilt = append(j.unbuilt, j.handedIn[source])
 	}
 	if !utf8.Valid(j.files[source]) {
-		name := j.handedIn[source]
-		f.notes = append(f.notes, NewFailure(
-			name+" is not UTF-8; if a name in it is the cause, save it as UTF-8",
-			name+" 不是 UTF-8 编码；如果是其中的名称导致了错误，请另存为 UTF-8"))
+		f.notes = append(f.notes, NewFailure(NotUTF8, "", j.handedIn[source]))
 	}
 	if c.note != nil {
 		f.notes = append(f.notes, c.note)
@@ -94,24 +120,20 @@ func joinFailures(failures []fileFailure) *Failure {
 	slices.SortStableFunc(failures, func(a, b fileFailure) int { return b.size - a.size })
 	failures = failures[:min(len(failures), maxFailures)]
 	share := maxLines / len(failures)
-	var english, chinese []string
+	joined := &Failure{Location: failures[0].location}
 	for _, f := range failures {
 		for _, note := range f.notes {
-			english = append(english, note.Detail)
-			chinese = append(chinese, note.Chinese)
+			joined.Findings = append(joined.Findings, note.Findings...)
 		}
 		lines := f.lines
 		if room := share - len(f.notes); len(lines) > room {
 			lines = append(lines[:room:room], "…")
 		}
-		english = append(english, lines...)
-		chinese = append(chinese, lines...)
+		for _, line := range lines {
+			joined.Findings = append(joined.Findings, Finding{Problem: CompilerLine, Detail: line})
+		}
 	}
-	return &Failure{
-		Detail:   strings.Join(english, "\n"),
-		Chinese:  strings.Join(chinese, "\n"),
-		Location: failures[0].location,
-	}
+	return joined
 }
 
 // fromFirstError drops the start of a long chain of includes or templates, which would crowd out the error.
@@ -127,20 +149,15 @@ func fromFirstError(messages string) string {
 
 // passedLimit returns nil if a compiler was not stopped.
 func passedLimit(ending runner.Ending) *Failure {
-	stopped := func(amount any, english, chinese string) *Failure {
-		return NewFailure(
-			fmt.Sprint("the compiler was stopped: it needs more than ", amount, english),
-			fmt.Sprint("编译器被中止：它需要超过 ", amount, chinese))
-	}
 	switch ending {
 	case runner.OverWall, runner.SlightlyOverCPU, runner.OverCPU:
-		return stopped(compilerLimits.Time, "", " 的时间")
+		return NewFailure(TooSlow, compilerLimits.Time.String())
 	case runner.OverMemory:
-		return stopped(compilerLimits.Memory>>20, " MB of memory", " MB 的内存")
+		return NewFailure(TooMuchMemory, fmt.Sprint(compilerLimits.Memory>>20, " MB"))
 	case runner.OverOutput:
-		return stopped(runner.MaxMessages>>20, " MB for its messages", " MB 来输出信息")
+		return NewFailure(TooManyMessages, fmt.Sprint(runner.MaxMessages>>20, " MB"))
 	case runner.OverFiles:
-		return stopped(runner.MaxBuildFiles>>20, " MB of files", " MB 的文件")
+		return NewFailure(TooLargeFiles, fmt.Sprint(runner.MaxBuildFiles>>20, " MB"))
 	}
 	return nil
 }

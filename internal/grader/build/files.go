@@ -112,7 +112,7 @@ func save(root *os.Root, name string, content []byte) error {
 	}
 	switch {
 	case slices.Contains(faultsOfName, cause):
-		return NewFailure(fmt.Sprintf("%s cannot be saved under that name: %v", name, cause), name+" 这个文件名无法使用")
+		return NewFailure(BadName, cause.Error(), name)
 	case cause != 0:
 		return safefile.ExplainTemp(cause)
 	}

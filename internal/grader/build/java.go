@@ -79,9 +79,7 @@ func (j *job) buildJava(ctx context.Context, sources []string) error {
 		})
 	}
 	if err == nil && len(j.programs) == programs && len(j.failures) == 0 {
-		j.addNote(NewFailure(
-			"no class has a method main that this Java can start, in "+list(sources),
-			"没有哪个类含有可以启动的 main 方法："+listInChinese(sources)))
+		j.addNote(NewFailure(NoMainMethod, "", sources...))
 	}
 	return err
 }

@@ -136,9 +136,8 @@ type compilation struct {
 // compile runs a toolchain's command with further arguments, in the job's folder. An error is the machine's.
 func (j *job) compile(ctx context.Context, t toolchain, args ...string) (compilation, error) {
 	if j.spent > compilerBudget {
-		return compilation{failed: true, stopped: true, note: NewFailure(
-			fmt.Sprint("the compiler was stopped: all the files together need more than ", compilerBudget),
-			fmt.Sprint("编译器被中止：全部文件的编译时间超过了 ", compilerBudget))}, nil
+		note := NewFailure(TooSlowInAll, compilerBudget.String())
+		return compilation{failed: true, stopped: true, note: note}, nil
 	}
 	command := j.sandbox.Compiler(slices.Concat(t.command, args), t.needs, j.dir)
 	outcome, messages, err := j.runner.Tool(ctx, command, compilerLimits)
@@ -153,7 +152,7 @@ func (j *job) compile(ctx context.Context, t toolchain, args ...string) (compila
 	case c.note != nil:
 		c.stopped = true
 	case c.failed && strings.TrimSpace(c.output) == "":
-		c.note = NewFailure("the compiler ended with "+outcome.Status, "编译器异常退出")
+		c.note = NewFailure(CompilerEnded, outcome.Status)
 	}
 	if outcome.Ending == runner.OverWall {
 		j.spent += compilerLimits.Wall()

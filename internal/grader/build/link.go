@@ -44,9 +44,7 @@ func (j *job) buildFromObjects(ctx context.Context, sources []string) error {
 		}
 	}
 	if !hasMain && len(j.failures) == 0 && compileErr == nil {
-		j.addNote(NewFailure(
-			"no source has a function main, among "+list(sources),
-			"没有哪个源程序含有 main 函数："+listInChinese(sources)))
+		j.addNote(NewFailure(NoMainFunction, "", sources...))
 	}
 	return compileErr
 }

@@ -3,14 +3,12 @@ package report
 import (
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/grader"
-	"github.com/candyring/candyring/internal/grader/build"
 	"github.com/candyring/candyring/internal/grader/runner"
 )
 
 var chinese = words{
-	Code:    "zh-Hans",
-	Comma:   "、",
-	failure: func(f *build.Failure) string { return f.Chinese },
+	Code:  "zh-Hans",
+	Comma: "、",
 	Verdicts: map[check.Verdict]string{
 		check.Accepted:     "通过",
 		check.WrongAnswer:  "答案错误",

@@ -64,13 +64,13 @@ func (s *site) contestantPage(c *grader.Contestant) ([]byte, error) {
 		place.Hints = s.hintsFor(c, c.Location.Message)
 	}
 	if slices.ContainsFunc(c.Results, isCompileError) {
-		view.Compiler = s.words.failure(c.Unbuilt)
+		view.Compiler = grader.Explain(c.Unbuilt, s.language)
 		view.CompileError = place
 		return render(s, "contestant.html", view)
 	}
 	view.Location = place
 	if c.Unbuilt != nil {
-		view.Unbuilt = s.words.failure(c.Unbuilt)
+		view.Unbuilt = grader.Explain(c.Unbuilt, s.language)
 	}
 	for _, warning := range c.Warnings {
 		view.Warnings = append(view.Warnings, s.excerptAt(c, warning))

@@ -3,14 +3,12 @@ package report
 import (
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/grader"
-	"github.com/candyring/candyring/internal/grader/build"
 	"github.com/candyring/candyring/internal/grader/runner"
 )
 
 var english = words{
-	Code:    "en",
-	Comma:   ", ",
-	failure: func(f *build.Failure) string { return f.Detail },
+	Code:  "en",
+	Comma: ", ",
 	Verdicts: map[check.Verdict]string{
 		check.Accepted:     "accepted",
 		check.WrongAnswer:  "wrong answer",

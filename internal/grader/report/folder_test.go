@@ -112,7 +112,7 @@ func TestThePagesSayWhatThePointsAre(t *testing.T) {
 	book.Marking = grader.Marking{Full: 20, AllOrNothing: true}
 	c := book.Contestants[1]
 	c.Results = slices.Repeat([]grader.Result{result(check.CompileError, "")}, 3)
-	c.Unbuilt = build.NewFailure("only a.pdf", "")
+	c.Unbuilt = build.NewFailure(build.OnlyOtherFiles, "", "a.pdf")
 	c.Review = []grader.Reason{grader.NoSource}
 	read := folderOf(t, book, "en")
 	for name, want := range map[string]string{
@@ -141,7 +141,7 @@ func TestAKnownLineIsShownAndExplained(t *testing.T) {
 	}
 	c.Location.Message = "SyntaxError"
 	c.Results[0] = result(check.CompileError, "")
-	c.Unbuilt = build.NewFailure("SyntaxError", "SyntaxError")
+	c.Unbuilt = build.NewFailure(build.CompilerLine, "SyntaxError")
 	if page := folderOf(t, book, "zh")("contestants/002-b.html"); !strings.Contains(page, chinese.CompileHint) || !strings.Contains(page, "▶2") {
 		t.Errorf("got %s", page)
 	}

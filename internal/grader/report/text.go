@@ -214,7 +214,7 @@ func (t textReport) writeChoice(indent string, c *grader.Contestant) {
 		fmt.Fprintf(t.w, "%sgraded %s, the best of %d programs\n", indent, escape.Text(c.Source), c.Programs)
 	}
 	if c.Unbuilt != nil && !slices.ContainsFunc(c.Results, isCompileError) {
-		detail := strings.ReplaceAll(c.Unbuilt.Detail, "\n", "\n    "+indent)
+		detail := strings.ReplaceAll(grader.Explain(c.Unbuilt, "en"), "\n", "\n    "+indent)
 		fmt.Fprintf(t.w, "%sother files did not build: %s\n", indent, detail)
 	}
 }

@@ -52,7 +52,7 @@ func (s *site) commentFor(c *grader.Contestant) []string {
 	}
 	if slices.ContainsFunc(c.Results, isCompileError) {
 		lines = append(lines, s.words.CompilerSaid)
-		lines = append(lines, strings.Split(s.words.failure(c.Unbuilt), "\n")...)
+		lines = append(lines, strings.Split(grader.Explain(c.Unbuilt, s.language), "\n")...)
 	}
 	if e := c.Example; e != nil {
 		actual := cmp.Or(s.problemOfExample(c), escape.QuoteLine(strings.TrimSpace(s.decode(e.Result.Output.Text))))

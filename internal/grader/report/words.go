@@ -3,7 +3,6 @@ package report
 import (
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/grader"
-	"github.com/candyring/candyring/internal/grader/build"
 	"github.com/candyring/candyring/internal/grader/runner"
 )
 
@@ -11,7 +10,6 @@ import (
 type words struct {
 	Code     string // for the attribute lang
 	Comma    string // between the items of a list
-	failure  func(*build.Failure) string
 	Verdicts map[check.Verdict]string
 	Reasons  map[grader.Reason]string
 	// Endings say why a run failed. That of Failed takes the exit status.

@@ -37,7 +37,7 @@ func describeAs(t *testing.T, platform string, paths ...string) string {
 		err = cmp.Or(err, contents.Unread)
 		content := strings.Join(append(slices.Sorted(maps.Keys(contents.Needed)), contents.Others...), ",")
 		if failure, ok := errors.AsType[*build.Failure](err); ok {
-			content = "CE " + failure.Detail
+			content = "CE " + failure.Findings[0].Names[0] + ": " + failure.Findings[0].Detail
 		} else if err != nil {
 			content = "NOT_RUN"
 			if errors.Is(err, errPastLimit) {

@@ -69,7 +69,7 @@ func (w *walker) addAll(ctx context.Context, all []handedIn, nesting int) error 
 		case errors.Is(err, errPastLimit) || ctx.Err() != nil:
 			return cmp.Or(ctx.Err(), err)
 		case isLimit:
-			return fmt.Errorf("%w: %s", errPastLimit, describeError(f, err))
+			return fmt.Errorf("%w: %s: %s", errPastLimit, f.name, causeOf(f, err))
 		case err != nil && isOurs(err, nesting):
 			w.unread = err // It outranks a failure, because the file may be the program.
 		case err != nil:
@@ -89,12 +89,11 @@ func isOurs(err error, nesting int) bool {
 	return fromSystem || cannotUnpack || inDownload
 }
 
-func describeError(f handedIn, err error) string {
-	return f.name + ": " + strings.TrimPrefix(err.Error(), f.file.Name+": ")
-}
+// causeOf leaves out the file's path, which an error may start with.
+func causeOf(f handedIn, err error) string { return strings.TrimPrefix(err.Error(), f.file.Name+": ") }
 
 func failureOf(f handedIn, err error) error {
-	failure := build.NewFailure(describeError(f, err), f.name+" 无法读取：它已损坏、带有密码，或者指向别处")
+	failure := build.NewFailure(build.Unreadable, causeOf(f, err), f.name)
 	failure.NoSource = true
 	return failure
 }
