@@ -3,13 +3,29 @@ package grader
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/grader/build"
+	"github.com/candyring/candyring/internal/grader/runner"
 	"github.com/candyring/candyring/internal/grader/submission"
 )
+
+// NewBuilder adds the sources and the user's own folders to what the sandbox hides.
+func NewBuilder(
+	ctx context.Context, on *runner.Runner, sources []string, o build.Options,
+) (*build.Builder, error) {
+	home, _ := os.UserHomeDir()
+	o.Secrets = slices.Concat(o.Secrets, sources, []string{".", home})
+	for _, path := range sources {
+		o.Secrets = append(o.Secrets, filepath.Dir(path)) // Other contestants' files may lie beside it.
+	}
+	return build.New(ctx, on, o)
+}
 
 // Build builds each submission once, with up to jobs at a time. It returns an entry for every one of them.
 func Build(

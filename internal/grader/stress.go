@@ -52,6 +52,7 @@ type Failure struct {
 
 // Run does the search. An error means that the program could not be started, or that ctx ended.
 func (s *Search) Run(ctx context.Context) (Outcome, error) {
+	noteCaveats(s.Console, s.Judge.Limits)
 	stop := s.Console.StartProgress("searching", int64(s.Cases), console.Items)
 	defer stop()
 	s.Dialect = s.Dialect.ForSuite()

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/config"
 	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/escape"
@@ -20,6 +22,7 @@ import (
 	"github.com/candyring/candyring/internal/grader/runner"
 	"github.com/candyring/candyring/internal/grader/submission"
 	"github.com/candyring/candyring/internal/judgefile"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 type gradeFlags struct {
@@ -47,7 +50,7 @@ func gradeCommand(con *console.Console) (*cobra.Command, action) {
 		Short: "Judge a class's sources, programs, outputs or answer files",
 		Long: `Judge contestants on the tests at each PATH: the sources given with --source, the programs
 given with --run or --programs, or the outputs given with --class-outputs or --submitted. With none
-of those, judge the tests' own answer files. A program is run on this machine, once for each input file.
+of those, judge the tests' own answer files. A program is run on this machine.
 
 ` + runHelp + "\n\n" + connectionHelp,
 		Example: `  candy grade tests --source moodle.zip --roster worksheet.csv --report out
@@ -113,20 +116,44 @@ of those, judge the tests' own answer files. A program is run on this machine, o
 			return 0, err
 		}
 		code, err := f.run(ctx, con, paths)
-		if _, isRosters := errors.AsType[*roster.Error](err); isRosters {
+		_, isRosters := errors.AsType[*roster.Error](err)
+		if isRosters || errors.Is(err, submission.ErrAmbiguous) || errors.Is(err, testset.ErrOneOutput) {
 			return 0, usageError(escape.Text(err.Error()))
 		}
 		return code, err
 	}
 }
 
-func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []string) (exitCode, error) {
-	s := &contestants{flags: f}
-	var err error
-	if s.limits, err = f.limits(); err != nil {
-		return 0, err
+func (f *gradeFlags) selection(con *console.Console) (s grader.Selection, err error) {
+	s = grader.Selection{
+		Sources: f.sources.paths, ClassOutputs: f.classOutputs, Submitted: f.submitted, ProgramsDir: f.programsDir,
+		Reading: submission.Options{NameEncoding: f.names.encoding, Platform: f.platform},
+		Jobs:    f.jobs, NoSandbox: f.sources.noSandbox,
 	}
-	if err := s.findPrograms(con); err != nil {
+	if s.Limits, err = f.limits(); err != nil {
+		return s, err
+	}
+	for _, command := range f.commands {
+		program, err := parseRunFlag(command)
+		if err != nil {
+			return s, err
+		}
+		s.Programs = append(s.Programs, program)
+	}
+	var others []string
+	if f.programsDir != "" {
+		s.Programs, others, err = submission.FromFolder(f.programsDir)
+	}
+	if len(others) > 0 {
+		con.Print(fmt.Sprintf("note: passed over %d in %s that cannot be run: %s",
+			len(others), f.programsDir, files.FirstFew(others, 5)))
+	}
+	return s, err
+}
+
+func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []string) (exitCode, error) {
+	selection, err := f.selection(con)
+	if err != nil {
 		return 0, err
 	}
 	solver, closeSolver, err := f.connection.openSolver(ctx, con, f.dialect().Limits)
@@ -139,15 +166,17 @@ func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []stri
 	if len(set.Tests) == 0 {
 		return exitUnfinished, nil
 	}
-	defer s.close()
 	if err := f.marks.readRoster(f.names.encoding); err != nil {
 		return 0, err
 	}
-	if err := s.open(ctx, con, set); err != nil {
+	selection.Reading.Roster = f.marks.roster
+	contestants, err := selection.Open(ctx, con, set)
+	if err != nil {
 		return 0, err
 	}
+	defer contestants.Close()
 	isInput := func(file fs.FileInfo) bool {
-		return set.Contains(file) || s.contains(file) || files.Same(f.marks.path, file)
+		return set.Contains(file) || contestants.Contains(file) || files.Same(f.marks.path, file)
 	}
 	if err := protectInputs(*f.output, isInput); err != nil {
 		return 0, err
@@ -156,7 +185,7 @@ func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []stri
 		return 0, err
 	}
 	if f.marks.roster != nil {
-		owners, err := s.owners(f.marks.roster)
+		owners, err := contestants.Owners()
 		if err != nil {
 			return 0, err
 		}
@@ -174,9 +203,14 @@ func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []stri
 		return 0, err
 	}
 	defer out.Abandon()
-	book, err := s.grade(ctx, g, set)
+	stop := func() {}
+	if !selection.HasPrograms() {
+		stop = showReading(con, "grading", set.Tests)
+	}
+	book, err := g.Grade(ctx, contestants)
+	stop()
 	if ctx.Err() != nil {
-		f.writePart(out, book, len(s.entries))
+		f.writePart(out, book, contestants.Len())
 	}
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return 0, err
@@ -184,7 +218,7 @@ func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []stri
 	f.marks.apply(con, book)
 	noteSeveralPrograms(con, book)
 	reportOurFailures(con, book)
-	code := s.exitCode(book)
+	code := exitCodeOf(book, selection.IsTestData())
 	var keepBecause string
 	switch {
 	case len(set.Failures) > 0 || book.Unreadable > 0:
@@ -194,4 +228,19 @@ func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []stri
 		keepBecause = "nobody could be judged"
 	}
 	return code, f.writeOutputs(ctx, con, out, book, keepBecause)
+}
+
+// exitCodeOf returns the code for the verdicts. An invalid test is a finding if the
+// test data itself is graded. Otherwise it leaves a contestant's score unfinished.
+func exitCodeOf(book *grader.Gradebook, gradesTestData bool) exitCode {
+	code := exitOK
+	for _, c := range book.Contestants {
+		if !gradesTestData && (!c.IsJudged() || c.Count(check.Invalid) > 0) {
+			return exitUnfinished
+		}
+		if !c.Passed() {
+			code = exitFinding
+		}
+	}
+	return code
 }

@@ -2,12 +2,12 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/candyring/candyring/internal/config"
-	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/grader/runner"
 	"github.com/candyring/candyring/internal/grader/submission"
 )
@@ -40,8 +40,26 @@ func parseRunFlag(command string) (submission.Program, error) {
 	return program, nil
 }
 
-func noteUnenforcedLimits(con *console.Console, limits runner.Limits) {
-	for _, caveat := range limits.Caveats() {
-		con.Print("note: " + caveat)
+// sourceFlags are --source and --no-sandbox.
+type sourceFlags struct {
+	paths     []string
+	noSandbox bool
+}
+
+func newSourceFlags(cmd *cobra.Command, usage string) *sourceFlags {
+	f := new(sourceFlags)
+	cmd.Flags().StringArrayVar(&f.paths, "source", nil, usage)
+	cmd.Flags().BoolVar(&f.noSandbox, "no-sandbox", false, "build and run contestants' programs with no sandbox")
+	return f
+}
+
+// check is told whether there are other programs that have a sandbox.
+func (f *sourceFlags) check(hasPrograms bool) error {
+	switch {
+	case f.noSandbox && len(f.paths) == 0 && !hasPrograms:
+		return usageError("--no-sandbox goes with --source or --programs; --run never has a sandbox")
+	case slices.Contains(f.paths, "") || slices.Contains(f.paths, "-"):
+		return usageError("--source needs the path of a file, a folder or an archive")
 	}
+	return nil
 }

@@ -95,7 +95,8 @@ func stressSource(
 		return 0, err
 	}
 	defer class.Close()
-	builder, err := sources.newBuilder(ctx, search.Judge.Runner, build.Options{Limits: search.Judge.Limits})
+	options := build.Options{Limits: search.Judge.Limits, NoSandbox: sources.noSandbox}
+	builder, err := grader.NewBuilder(ctx, search.Judge.Runner, sources.paths, options)
 	if err != nil {
 		return 0, err
 	}
@@ -141,7 +142,6 @@ func onlyProgram(con *console.Console, e grader.Entry, language string) (build.P
 func runSearch(
 	ctx context.Context, search *grader.Search, out stressOutput, replay []string,
 ) (exitCode, error) {
-	noteUnenforcedLimits(search.Console, search.Judge.Limits)
 	outcome, err := search.Run(ctx)
 	if err != nil {
 		return 0, err
