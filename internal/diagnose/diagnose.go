@@ -1,5 +1,8 @@
-// Package diagnose finds the known mistakes that explain a contestant's results. It plays models
-// of wrong programs, and compares them with the evidence. It runs a real program only through a callback.
+// Package diagnose finds the known mistakes that explain a contestant's results.
+//
+// [Find] takes the [Evidence], which is the result on each test. It plays package mistake's models of wrong
+// programs on those tests, and returns as the [Cause] the mistakes whose model prints the same. It
+// runs a real program only through a [Probe], which the caller may give it.
 package diagnose
 
 import (

@@ -1,8 +1,15 @@
-// Package grader judges contestants against the right answers. Package report shows its results.
+// Package grader judges a class against the right answers. Neither the server nor the SDK imports it.
 //
-// A [Grader] reads each test once, and fills a [Gradebook] from answer files, saved outputs or programs.
-// A [Judge] runs one program on one test, and holds the rule for a second run.
-// A [Search] uses a Judge to find the smallest case that a program fails, for candy stress.
+// A [Selection] names the contestants. [Grader.Grade] reads each test once, and fills a [Gradebook] from
+// answer files, saved outputs or programs. A [Judge] runs one program on one test, and holds the rule for a
+// second run. A [Search] uses a Judge to find the smallest case that a program fails, for candy stress.
+//
+// The packages below this one are the steps of grading, in this order:
+//
+//   - submission finds each contestant's files in a download;
+//   - roster finds the row that gets each contestant's mark;
+//   - build compiles the sources, and runner runs the programs under limits;
+//   - report writes the results.
 package grader
 
 import (

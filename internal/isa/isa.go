@@ -1,4 +1,5 @@
 // Package isa says which vector instruction sets this processor has, and which of them is the fastest.
+// The lexer and the kernel choose their loops by it at run time, so one build serves every processor.
 package isa
 
 import (

@@ -1,6 +1,9 @@
 // Package wire converts between the API's protobuf bytes and package candy's types, in
 // time and memory that are linear in the length of a message. The generated code is several
 // times slower, and a crafted request of 128 KiB makes it allocate gigabytes.
+//
+// gRPC hands over a [Message] undecoded. [SplitRequest] and [Cases] then read one of
+// SolveBatch, and [Decode] bounds any other request before the generated code reads it.
 package wire
 
 import (

@@ -1,4 +1,7 @@
 // Candy solves, checks, grades and generates test data for "Dividing candy".
+//
+// It holds only flags and printing, with a file for each subcommand. The work is done by package engine,
+// on this machine or through package remote on servers, and by package grader. exit.go has the exit codes.
 package main
 
 import (

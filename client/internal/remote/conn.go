@@ -1,6 +1,8 @@
-// Package remote calls the servers, for both the SDK and the command line. It connects
-// to the replicas, and resends what a broken stream left unanswered. Its callers must
-// give it only circles that their limits admit.
+// Package remote calls the servers, for both the SDK and the command line.
+//
+// [Dial] connects to the replicas. A [Solver] then stands in for the local workers: it sends
+// each batch as a request of SolveBatch, and resends what a broken stream left unanswered.
+// Callers must give it only circles that their limits admit.
 package remote
 
 import (

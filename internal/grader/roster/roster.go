@@ -1,4 +1,4 @@
-// Package roster fills a class's marks into its roster: the sheet that a platform exported, or any table.
+// Package roster fills a class's marks into its roster: a platform's exported sheet, or any table.
 //
 // The roster says who is who. [Read] takes the file, and [Roster.ChooseColumns] makes it a list of students
 // with an id and a name. [Roster.Find] then says which of them an entry of a download shows: none, one or

@@ -1,4 +1,7 @@
 // Candyd serves the API of candy.v1 over gRPC and HTTP.
+//
+// It is package server with flags (main.go), listeners, signals and a port for metrics (serve.go). It also
+// reads its token file and certificate again when they change.
 package main
 
 import (
