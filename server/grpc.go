@@ -58,7 +58,8 @@ func (s *Server) newGRPC(tlsConfig *tls.Config, extra []grpc.ServerOption) *grpc
 	if tlsConfig != nil {
 		options = append(options, grpc.Creds(loggedTLS{credentials.NewTLS(tlsConfig), &s.log}))
 	}
-	// gRPC panics at a second tap handle, and there is no telling whether an option is one.
+	// gRPC panics if InTapHandle is set twice. We cannot inspect
+	// the extra options, so we set ours only if there are none.
 	if len(extra) == 0 {
 		options = append(options, grpc.InTapHandle(func(ctx context.Context, _ *tap.Info) (context.Context, error) {
 			return ctx, statusOf(connOf(ctx).BeforeCall())

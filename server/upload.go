@@ -26,7 +26,7 @@ type upload struct {
 	content io.Reader
 	part    mem.BufferSlice
 
-	// What shows the usual slips.
+	// explain uses these fields to recognise common mistakes in sending a file, such as curl -d.
 	start      []byte
 	mayBeCurlD bool // no line end has come, and the content type is the one that curl gives
 }

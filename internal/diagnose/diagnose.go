@@ -75,8 +75,8 @@ func newSearch(dialect judgefile.Dialect, evidence []Evidence) *search {
 	s.evidence = slices.SortedStableFunc(slices.Values(evidence), func(a, b Evidence) int {
 		return cmp.Compare(a.cost(), b.cost())
 	})
-	// A cap above the longest game would not show.
-	// Twice the spread of the counts, and the children, exceed that.
+	// A cap is a program's limit on rounds. One above the longest game changes no answer, so caps are
+	// tried only up to a bound on that length: twice the spread of the counts, plus twice the children.
 	longest := 2000
 	for _, e := range evidence {
 		for _, circle := range e.Circles {
@@ -176,7 +176,8 @@ func (s *search) lacksWrongAnswers(spare int) bool {
 	}
 	needed := minWrongAnswers + s.size - 1 + spare
 	model := s.fitting[0].model()
-	// Any bug can keep a game from ending. That tells something only beside many answers that were foreseen.
+	// Many bugs cause an endless loop. So such a loop counts as evidence
+	// only if the program has also answered many cases as the model predicts.
 	endlessTells := s.answeredCases() >= minCases
 	var wrong [][]uint16
 	for _, e := range s.evidence {
@@ -185,7 +186,7 @@ func (s *search) lacksWrongAnswers(spare int) bool {
 			if len(wrong) == needed || e.Result.Reading.Right || isKnown || s.budget.isSpent() {
 				continue
 			}
-			if s.isTelling(model, circle, endlessTells) {
+			if s.isDistinctive(model, circle, endlessTells) {
 				wrong = append(wrong, circle)
 			}
 		}
@@ -224,7 +225,8 @@ func (s *search) habits() (habits []*mistake.Mistake) {
 	return habits
 }
 
-// showsEverywhere is for a program that never has the right answer.
+// showsEverywhere reports whether every answered test shows a habit.
+// It finds the habits of a program whose answers are also wrong.
 func (s *search) showsEverywhere(shows func(check.Result) bool) bool {
 	return !slices.ContainsFunc(s.evidence, func(e Evidence) bool {
 		return e.Result.Answered() && (!shows(e.Result) || e.Result.Verdict == check.Accepted)

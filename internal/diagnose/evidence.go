@@ -124,8 +124,8 @@ func (b *budget) failsOn(
 	return answer != right, ending
 }
 
-// isTelling reports whether a model's failure on a circle is one that few other bugs would share.
-func (s *search) isTelling(model mistake.Program, circle []uint16, endlessTells bool) bool {
+// isDistinctive reports whether a model's failure on a circle is one that few other bugs would share.
+func (s *search) isDistinctive(model mistake.Program, circle []uint16, endlessTells bool) bool {
 	const smallSpread = 4
 	fails, ending := s.budget.failsOn(s.format, model, circle)
 	switch ending {

@@ -93,7 +93,7 @@ func (s *search) nextProbe(circles [][]uint16) int {
 	}
 	model := rivals[0].model()
 	if s.lacksWrongAnswers(1) {
-		reveals := func(circle []uint16) bool { return s.isTelling(model, circle, false) }
+		reveals := func(circle []uint16) bool { return s.isDistinctive(model, circle, false) }
 		if i := slices.IndexFunc(circles, reveals); i >= 0 {
 			return i
 		}

@@ -30,7 +30,7 @@ type source struct {
 
 func newSource(job *Job, blockSize int) *source { return &source{job: job, blockSize: blockSize} }
 
-// restart makes a stream all that is left. It keeps what the source has learnt.
+// restart makes one stream the only input that is left. It keeps the estimate that learn has made.
 func (s *source) restart(only *stream, blockSize int) {
 	s.blockSize = blockSize
 	s.next = len(s.job.Inputs)

@@ -304,7 +304,7 @@ func TestTheSecondRunIsAlone(t *testing.T) {
 func TestAWrongAnswerInTheSandboxIsNotRunAgain(t *testing.T) {
 	for sandboxed, want := range map[bool]bool{true: false, false: true} {
 		judge := &Judge{Program: build.Program{Command: runner.Command{Sandboxed: sandboxed}}, parallel: true}
-		if got := judge.mayBeSpoiled(newResult(check.WrongAnswer, ""), runner.Outcome{Overlapped: true}); got != want {
+		if got := judge.mayHaveInterference(newResult(check.WrongAnswer, ""), runner.Outcome{Overlapped: true}); got != want {
 			t.Errorf("sandboxed is %v: a second run is %v", sandboxed, got)
 		}
 	}
@@ -374,11 +374,11 @@ func TestAnExceptionAfterTheAnswerIsNoMissingReturn(t *testing.T) {
 }
 
 func TestAFailureIsExplainedAndStaysText(t *testing.T) {
-	failure := build.NewFailure(build.OnlyOtherFiles, "", "{detail}.h", "r\x1b.docx")
+	failure := build.NewFailure(build.OnlyOtherFiles, "", "{detail}, a.h", "r\x1b.docx")
 	failure.Findings = append(failure.Findings, build.Finding{Problem: build.TooMuchMemory, Detail: "9 MB"}, build.Finding{Problem: build.CompilerLine, Detail: `\x1b`})
 	for language, want := range map[string]string{
-		"en": "only {detail}.h, r\\x1b.docx\nthe compiler was stopped: it needs more than 9 MB of memory\n\\x1b",
-		"zh": "只有 {detail}.h、r\\x1b.docx\n编译器被中止：它需要超过 9 MB 的内存\n\\x1b",
+		"en": "only {detail}, a.h, r\\x1b.docx\nthe compiler was stopped: it needs more than 9 MB of memory\n\\x1b",
+		"zh": "只有 {detail}, a.h、r\\x1b.docx\n编译器被中止：它需要超过 9 MB 的内存\n\\x1b",
 	} {
 		if got := Explain(failure, language); !strings.HasSuffix(got, want) {
 			t.Errorf("got %s", got)

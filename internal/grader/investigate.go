@@ -44,7 +44,8 @@ func FindCause(
 }
 
 func causeWithFiles(ctx context.Context, dialect judgefile.Dialect, probes Probes) diagnose.Cause {
-	// A habit seen through the files may only be a log that the program keeps there.
+	// Extra text and other habits are ignored in these runs. Their output
+	// comes from the program's files, which may also hold its debugging log.
 	forgiving := func(circle []uint16) check.Result {
 		result := probes.WithFiles(circle)
 		result.Forgive()
@@ -81,7 +82,8 @@ func mayMisread(evidence []diagnose.Evidence, probes Probes) bool {
 	return (isSource || hasCrashed) && !slices.ContainsFunc(evidence, showsReading)
 }
 
-// showsReading is true of a right answer that takes every count to find.
+// showsReading reports whether the program rightly answered a test whose counts are not all equal.
+// Such a program must have read its input correctly.
 func showsReading(e diagnose.Evidence) bool {
 	return e.Result.Reading.Right &&
 		slices.ContainsFunc(e.Circles, func(circle []uint16) bool { return !candy.Equal(candy.Widen(circle)) })
@@ -95,7 +97,8 @@ func (d *Diagnosis) inspect(ctx context.Context, inspector build.Inspector) {
 	d.Inspection = inspector(ctx, d.Example.Input, d.Example.Result.Verdict == check.RuntimeError)
 	isExplained := d.Cause.Model != nil || slices.Contains(d.Cause.Mistakes, mistake.CountALine)
 	if d.IsUndefined && !isExplained {
-		// What looked like a habit may be its effect: a function with no return can print twice.
+		// The undefined behaviour is reported instead of any habit, because it may have caused that.
+		// For example, a function with no return statement can make a program print twice.
 		d.Cause = diagnose.Cause{Mistakes: []*mistake.Mistake{mistake.UndefinedBehaviour}}
 	}
 }

@@ -36,7 +36,7 @@ func (j *Judge) Run(ctx context.Context, trial Trial) Result {
 
 func (j *Judge) runIn(ctx context.Context, turn *runner.Turn, trial Trial) Result {
 	first, outcome := j.runOnce(ctx, turn, trial, false)
-	if first.Verdict == check.Accepted || !outcome.Doubtful && !j.mayBeSpoiled(first, outcome) {
+	if first.Verdict == check.Accepted || !outcome.Doubtful && !j.mayHaveInterference(first, outcome) {
 		return first
 	}
 	second, outcome := j.runOnce(ctx, turn, trial, true)
@@ -46,8 +46,8 @@ func (j *Judge) runIn(ctx context.Context, turn *runner.Turn, trial Trial) Resul
 	return first.overruledBy(second)
 }
 
-// mayBeSpoiled reports whether another run may have caused a failure, through the folder that they share.
-func (j *Judge) mayBeSpoiled(r Result, outcome runner.Outcome) bool {
+// mayHaveInterference reports whether another run may have caused a failure, through the folder that they share.
+func (j *Judge) mayHaveInterference(r Result, outcome runner.Outcome) bool {
 	switch {
 	case !j.Program.Command.SharesFolder() || !j.parallel && !outcome.Overlapped:
 		return false

@@ -66,7 +66,7 @@ func (g *Grader) Programs(
 
 	var judges []*Judge // of each contestant in the book; nil for one with no program
 	for i, e := range entries {
-		if c, judge := g.settle(ctx, e, attempts[i], tests); c != nil {
+		if c, judge := g.bestResult(ctx, e, attempts[i], tests); c != nil {
 			book.Contestants = append(book.Contestants, c)
 			judges = append(judges, judge)
 		}
@@ -127,9 +127,9 @@ func (g *Grader) runTest(ctx context.Context, turn *runner.Turn, a *attempt, tes
 	a.finished.Add(1)
 }
 
-// settle returns an entry's row, and the judge of the program
+// bestResult returns an entry's row, and the judge of the program
 // that counts. It returns nil if runs are missing.
-func (g *Grader) settle(
+func (g *Grader) bestResult(
 	ctx context.Context, e Entry, attempts []*attempt, tests *store,
 ) (*Contestant, *Judge) {
 	if i := slices.IndexFunc(attempts, (*attempt).isPerfect); i >= 0 {

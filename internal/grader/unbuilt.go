@@ -56,7 +56,10 @@ func Explain(failure *build.Failure, language string) string {
 		names := files.FirstFew(f.Names, maxNames)
 		if language == "zh" {
 			text = sentences[f.Problem].chinese
-			names = strings.NewReplacer(", ...", " 等", ", ", "、").Replace(names)
+			names = strings.Join(f.Names[:min(len(f.Names), maxNames)], "、")
+			if len(f.Names) > maxNames {
+				names += " 等"
+			}
 		}
 		text = strings.NewReplacer("{names}", names, "{detail}", f.Detail).Replace(text)
 		lines = append(lines, escape.Shorten(text, maxLength))

@@ -15,7 +15,7 @@ import (
 	"github.com/candyring/candyring/internal/wire"
 )
 
-// smallWork is the most candy.Work that passes the rest. That is about 250 of the contest's cases.
+// smallWork is the largest candy.Work that goes to the Express pool: about 250 of the contest's cases.
 const smallWork = 16_000
 
 // A Service implements candyv1.JudgeServiceServer. All its fields must be set.
@@ -23,6 +23,7 @@ type Service struct {
 	candyv1.UnimplementedJudgeServiceServer
 
 	// Express solves the small batches, so that they never wait behind the large ones at the Workers.
+	// The Recover of the Workers also guards the goroutines that read a text.
 	Workers, Express *engine.Local
 	// StatusOf gives a status to the cause of a context's end, and returns nil for nil.
 	StatusOf func(error) error

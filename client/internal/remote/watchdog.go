@@ -55,8 +55,8 @@ func (w *watchdog) dial(ctx context.Context, addr string) (net.Conn, error) {
 	}
 	c := &watchedConn{addr: addr, timeout: silenceTimeout}
 	c.Conn = c.meter.Wrap(raw)
-	// A frozen server completes no new connection. If this one is completed, the server
-	// was alive, and a buffer on the way has hidden that bytes were moving. So it gets longer.
+	// If we have just dropped a silent connection to this address, double the timeout. The server accepts
+	// connections, so it was probably alive, and a buffer in the network hid its slow progress.
 	w.mu.Lock()
 	if last := w.dropped; last != nil && last.addr == addr && time.Since(*last.droppedAt.Load()) < redialTime {
 		c.timeout = 2 * last.timeout

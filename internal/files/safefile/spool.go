@@ -37,7 +37,10 @@ func (s *Spool) Write(b []byte) (_ int, err error) {
 	}
 	s.fileSize = s.Size() + int64(len(b))
 	s.rest = s.rest[:0]
-	return len(b), ExplainTemp(err)
+	if err != nil {
+		return 0, ExplainTemp(err)
+	}
+	return len(b), nil
 }
 
 // Section returns a reader of the bytes between two offsets. Nothing may be written after it is called.

@@ -254,6 +254,16 @@ func TestAFailingCommandHidesNoWorkingOne(t *testing.T) {
 	}
 }
 
+func TestABrokenCompilerIsQuoted(t *testing.T) {
+	newBuilder(t, "gcc")
+	t.Setenv("CC", "gcc -include absent.h")
+	b := newBuilder(t)
+	got := describe(t, b, b.Build(t.Context(), Files{"a.c": []byte("int main() {}")}, nil))
+	if !matches(got, "ours: C cannot be graded: …empty program: <command-line>: fatal error: absent.h: No such file or directory / compilation terminated.") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestACompilersPathMayHoldAnything(t *testing.T) {
 	path := writeScript(t, filepath.Join(t.TempDir(), `C:\My Tools\gcc.exe`), "")
 	t.Setenv("CC", path)

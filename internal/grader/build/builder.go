@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/text/encoding"
@@ -162,9 +161,8 @@ func (b *Builder) checkTool(ctx context.Context, t *tool) error {
 	state := b.states[t]
 	state.trying.Do(func() {
 		if err := b.trySmallest(ctx, t); err != nil {
-			reason := strings.ReplaceAll(err.Error(), "\n", " / ")
-			state.broken = fmt.Errorf("%s cannot be graded: %s fails even on an empty program: %s",
-				t.name, state.toolchain.command[0], reason)
+			state.broken = fmt.Errorf("%s cannot be graded: %s fails even on an empty program: %w",
+				t.name, state.toolchain.command[0], err)
 		}
 	})
 	return state.broken

@@ -31,7 +31,18 @@ type Failure struct {
 	Location *Location
 }
 
-func (f *Failure) Error() string { return fmt.Sprint("no program was built: ", f.Findings) }
+// Error is for a broken toolchain, which fails on our own smallest program.
+func (f *Failure) Error() string {
+	var parts []string
+	for _, finding := range f.Findings {
+		if finding.Problem == CompilerLine {
+			parts = append(parts, finding.Detail)
+		} else {
+			parts = append(parts, strings.TrimSpace(string(finding.Problem)+" "+finding.Detail))
+		}
+	}
+	return strings.Join(parts, " / ")
+}
 
 // A Finding is one problem, with the files that have it.
 type Finding struct {

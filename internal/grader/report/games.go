@@ -93,7 +93,7 @@ func drawGames(c diagnose.Comparison, format *judgefile.Format, w *words) *games
 	return g
 }
 
-// showFirstDifference moves the window to where the games part, and says how they do.
+// showFirstDifference moves the window to where the games first differ, and says how they do.
 func (v *window) showFirstDifference(c diagnose.Comparison, w *words) string {
 	round := c.FirstDifference
 	switch {

@@ -1,8 +1,9 @@
 // Package roster fills a class's marks into its roster: a platform's exported sheet, or any table.
 //
 // The roster says who is who. [Read] takes the file, and [Roster.ChooseColumns] makes it a list of students
-// with an id and a name. [Roster.Find] then says which of them an entry of a download shows: none, one or
-// several. Only an entry that shows one gets its mark written. [Roster.Plan] finds the column for the marks,
+// with an id and a name. [Roster.Find] then says which of them an entry of a download shows, by having
+// their id or name in its own name: none, one or several. Only an entry that shows one gets its mark written.
+// Package submission joins the entries of one row. [Roster.Plan] finds the column for the marks,
 // and [Plan.Fill] returns the file with only those cells changed.
 //
 // Anything that would be a guess is an [Error], which comes before any program runs.

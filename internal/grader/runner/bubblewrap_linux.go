@@ -99,7 +99,8 @@ func limitSandbox(first process, command Command) {
 		set(unix.RLIMIT_NPROC, command.ProcessCap)
 	}
 	if command.Folder.MaxSize > 0 {
-		// This also bounds a file that has no name. The extra byte makes a named one overfill the folder.
+		// This limit also covers deleted files, which measuring the folder would miss. It is one byte
+		// above MaxSize, so that an ordinary file can pass the folder's limit and be reported for that.
 		set(unix.RLIMIT_FSIZE, uint64(command.Folder.MaxSize)+1)
 	}
 }

@@ -124,7 +124,7 @@ func (t *Turn) attempt(ctx context.Context, run Run) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, fmt.Errorf("could not be started: %w", err)
 	}
-	keepListening := context.AfterFunc(ctx, s.hangUp)
+	keepListening := context.AfterFunc(ctx, s.closeStdin)
 	answer, err := s.call(run, t.slot.setAsleep)
 	if keepListening() && err == nil && !answer.Last {
 		r.release(s)
@@ -155,7 +155,8 @@ func (r *Runner) Tool(ctx context.Context, command Command, limits Limits) (Outc
 	return outcome, string(messages), err
 }
 
-// Output is Tool for a tool that must succeed. If it fails, the error quotes it, and continues its name.
+// Output is like Tool, but returns an error if the tool fails. The
+// error quotes the tool's message, and is worded to follow the tool's name.
 func (r *Runner) Output(ctx context.Context, command Command, limits Limits) (string, error) {
 	outcome, messages, err := r.Tool(ctx, command, limits)
 	if err == nil && outcome.Ending != Finished {

@@ -108,7 +108,7 @@ func (s *supervisor) call(run Run, onSleep func(asleep bool)) (reply, error) {
 	message := request{run.Command, run.Limits, run.MaxOutput, run.InputSize}
 	sendErr := send(s.channel, message, input, run.InputSize)
 	if sendErr != nil {
-		s.hangUp() // A supervisor that stopped reading may still say why.
+		s.closeStdin() // A supervisor that stopped reading may still say why.
 	}
 	answer, err := s.finalReply(onSleep)
 	if err != nil {
@@ -133,12 +133,12 @@ func (s *supervisor) finalReply(onSleep func(asleep bool)) (reply, error) {
 	}
 }
 
-// hangUp makes the supervisor end its program and exit. The same happens when this process dies.
-func (s *supervisor) hangUp() { _ = s.stdin.Close() }
+// closeStdin makes the supervisor end its program and exit. The same happens when this process dies.
+func (s *supervisor) closeStdin() { _ = s.stdin.Close() }
 
 // close waits until the supervisor has exited.
 func (s *supervisor) close() {
-	s.hangUp()
+	s.closeStdin()
 	_, _ = io.Copy(io.Discard, s.in)
 	_ = s.cmd.Wait()
 }

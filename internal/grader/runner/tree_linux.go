@@ -105,10 +105,10 @@ func (t *processTree) awaitExit() {
 
 func (t *processTree) kill() { killChild(t.cmd.Process.Pid) }
 
-func (t *processTree) finish() remains {
+func (t *processTree) finish() exitInfo {
 	_ = t.cmd.Wait()
 	orphans, survivors := reapOrphans()
-	end := remains{recorded: orphans, survivors: survivors}
+	end := exitInfo{recorded: orphans, survivors: survivors}
 	if t.sandbox != nil {
 		// Bubblewrap does not reap its child, which is the program's parent. So the program is among the orphans.
 		end.sandboxFailed = !<-t.sandbox.programExited
@@ -142,7 +142,7 @@ func (t *processTree) leaderUsage() Usage {
 	record := t.cmd.ProcessState.SysUsage().(*syscall.Rusage)
 	usage := usageOf(record)
 	switch {
-	case aboveOurs(usage.Peak):
+	case exceedsOwnPeak(usage.Peak):
 	case t.sawMemory:
 		usage.Peak = 0
 	default:
@@ -167,9 +167,9 @@ func usageOf(record *syscall.Rusage) Usage {
 
 var ourPeak int64 // when it was last looked at
 
-// aboveOurs reports whether a child's recorded peak is its
-// own. That record starts from the supervisor's peak.
-func aboveOurs(bytes int64) bool {
+// exceedsOwnPeak reports whether a child's peak memory is clearly above the supervisor's.
+// A child inherits the supervisor's peak, so a lower figure says nothing about the child.
+func exceedsOwnPeak(bytes int64) bool {
 	const rough = 2 << 20 // The kernel's counts lag a little.
 	if bytes > ourPeak+rough {
 		_, ourPeak = process(os.Getpid()).withThreads().memory()

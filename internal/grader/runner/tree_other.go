@@ -36,9 +36,9 @@ func (t *processTree) awaitExit() { <-t.changes }
 
 func (t *processTree) kill() { killChild(t.cmd.Process.Pid) }
 
-func (t *processTree) finish() remains {
+func (t *processTree) finish() exitInfo {
 	_ = t.cmd.Wait()
 	signal.Stop(t.changes)
 	state := t.cmd.ProcessState
-	return remains{recorded: Usage{CPU: state.UserTime() + state.SystemTime()}}
+	return exitInfo{recorded: Usage{CPU: state.UserTime() + state.SystemTime()}}
 }

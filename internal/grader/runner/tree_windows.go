@@ -78,14 +78,14 @@ func (t *processTree) awaitExit() { _ = t.cmd.Wait() }
 
 func (t *processTree) kill() { _ = windows.TerminateJobObject(windows.Handle(t.job), 1) }
 
-func (t *processTree) finish() remains {
+func (t *processTree) finish() exitInfo {
 	defer t.close()
 	usage := t.sample().usage
 	deadline := time.Now().Add(endTime)
 	for _, handle := range t.members {
 		_, _ = windows.WaitForSingleObject(handle, uint32(max(0, time.Until(deadline).Milliseconds())))
 	}
-	return remains{recorded: usage}
+	return exitInfo{recorded: usage}
 }
 
 func (t *processTree) close() {

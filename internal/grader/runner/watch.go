@@ -25,7 +25,7 @@ var _ interface {
 	// kill ends at least the program itself. It does not wait.
 	kill()
 	// finish follows kill and awaitExit. It reaps the program, and ends the descendants.
-	finish() remains
+	finish() exitInfo
 } = (*processTree)(nil)
 
 // A sample is one look at a process tree.
@@ -35,8 +35,8 @@ type sample struct {
 	crowded  bool // it has too many threads
 }
 
-// remains is what is known of a process tree once it has ended.
-type remains struct {
+// exitInfo is what is known of a process tree once it has ended.
+type exitInfo struct {
 	recorded  Usage // by the system
 	survivors bool  // some descendants could not be ended
 	// sandboxFailed means that bubblewrap reported no exit of the program.
@@ -45,7 +45,7 @@ type remains struct {
 
 // watched is what watching a program has found.
 type watched struct {
-	remains
+	exitInfo
 	usage    Usage
 	stopped  bool // it did not end by itself
 	starved  bool // it was stopped because the machine gave it too little time
@@ -89,7 +89,7 @@ func (j *job) watch(ctx context.Context, tree *processTree, folder Folder) (end 
 	}
 	tree.kill()
 	<-exited
-	end.remains = tree.finish()
+	end.exitInfo = tree.finish()
 	end.usage = higher(end.usage, end.recorded)
 	end.overfull = folder.isOverfull()
 	return end

@@ -12,7 +12,8 @@ import (
 // An entry is a file or a folder at the top of a download.
 type entry struct {
 	name string
-	// own starts the names, in their listing, of the files that a link in the entry may lead to.
+	// own is the entry's path in the download. A link to a path that
+	// does not start with this leads outside the contestant's own files.
 	own           string
 	isFolder      bool
 	isNamedSingly bool       // on the command line

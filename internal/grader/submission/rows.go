@@ -125,8 +125,9 @@ func (c *Class) openParts(ctx context.Context, entries []*entry, level int) (ope
 	return opened
 }
 
-// isPart reports whether an entry is the class's: its name shows no row and names inside it
-// do, or the programs inside it show several other rows. A wrapper round everything hides no short id.
+// isPart reports whether a folder or archive holds part of the class, and not one student's work. It does
+// if its name shows no row but a name inside does, or if its programs show several other rows.
+// A wrapper round the whole download adds no depth, so short ids inside it still count.
 func (c *Class) isPart(ctx context.Context, e *entry, inside []*entry, isWrapper bool) bool {
 	own := c.options.Roster.Find(plainPerson(e, 0)).Shown
 	if n, _, isCanvas := parseCanvas(e.name); isCanvas && own == nil && !e.isFolder {
@@ -319,7 +320,8 @@ func (c *Class) replaceRows(ctx context.Context, later []*Submission, title stri
 	return slices.DeleteFunc(later, func(s *Submission) bool { return isDropped[s] })
 }
 
-// holdsWork is true also if a failure of ours hides what the submission holds.
+// holdsWork reports whether a submission has a source, or an output for some test. It is also
+// true if we could not read the files, so that our own failure does not discard a student's work.
 func (c *Class) holdsWork(ctx context.Context, s *Submission) bool {
 	if outputs := c.options.Outputs; outputs != nil {
 		return slices.ContainsFunc(append(slices.Clone(s.Others), s), func(s *Submission) bool {

@@ -46,8 +46,8 @@ type handedIn struct {
 	alias string // a further name that the contestant's other files may know it by
 	entry string // its name in the download, unless it is in a folder
 	file  *files.File
-	// leadsOut is true of a link to anything but the contestant's own files.
-	leadsOut bool
+	// linksOutside is true of a link to anything but the contestant's own files.
+	linksOutside bool
 }
 
 func (f handedIn) mayHoldProgram() bool { return build.IsSource(f.name) || isArchive(f.name) }
@@ -62,7 +62,7 @@ func (s *Submission) addEntry(e *entry, l label) {
 			f.alias = l.alias
 			f.entry = e.name
 		}
-		f.leadsOut = file.Link == files.Outside || file.Link != "" && !strings.HasPrefix(file.Link, e.own)
+		f.linksOutside = file.Link == files.Outside || file.Link != "" && !strings.HasPrefix(file.Link, e.own)
 		folders, base := path.Split(f.name)
 		isOwnWork := !slices.ContainsFunc(strings.Split(folders, "/"), isClutter) && !isSystemFile(base)
 		if isOwnWork && !isInVirtualEnvironment(e.tree, name) {

@@ -115,7 +115,7 @@ func (c *Class) idsOf(entries []*entry) (ids []string) {
 	return ids
 }
 
-// areDates is true of the numbers on one student's drafts.
+// areDates reports whether every number is a date. Such numbers mark one student's drafts, and are no ids.
 func areDates(numbers []string) bool {
 	return !slices.ContainsFunc(numbers, func(number string) bool {
 		_, long := time.Parse("20060102", number)

@@ -57,7 +57,7 @@ func (w *walker) addAll(ctx context.Context, all []handedIn, nesting int) error 
 			err = f.file.Unlisted
 		case !w.isNeeded(f.name) && !isArchive(f.name):
 			w.others = append(w.others, f.name)
-		case f.leadsOut:
+		case f.linksOutside:
 			err = errLeadsOut
 		case isArchive(f.name):
 			err = w.addArchive(ctx, f, nesting+1)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"net/http"
 	"time"
 
@@ -9,14 +10,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/candyring/candyring/internal/config"
-	"github.com/candyring/candyring/server"
 )
 
 // maxProbes bounds the connections to the probes, and so their memory.
 const maxProbes = 256
 
-// probeServer serves metrics, and the server's health probe.
-func probeServer(srv *server.Server) *http.Server {
+// probeServer serves metrics, and a health probe that fails once ctx has ended.
+func probeServer(ctx context.Context) *http.Server {
 	promauto.NewGauge(prometheus.GaugeOpts{
 		Name:        "candy_build_info",
 		Help:        "Always 1. Its label is the server's version.",
@@ -24,7 +24,14 @@ func probeServer(srv *server.Server) *http.Server {
 	}).Set(1)
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.Handler())
-	mux.Handle("GET /healthz", srv.HTTPHandler())
+	// The server's own /healthz is a call under its limits. This one must not wait, even when memory is short.
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		if ctx.Err() != nil {
+			http.Error(w, "NOT_SERVING", http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = w.Write([]byte("SERVING\n"))
+	})
 	return &http.Server{
 		Handler:        mux,
 		ReadTimeout:    10 * time.Second,

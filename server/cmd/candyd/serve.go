@@ -48,7 +48,7 @@ func serve(ctx context.Context, o *options) error {
 	o.announce(ctx, logger, listeners, len(tokens) > 0)
 
 	group, ctx := errgroup.WithContext(ctx)
-	probes := probeServer(srv)
+	probes := probeServer(ctx)
 	group.Go(func() error { return srv.Serve(listeners.grpc) })
 	if listeners.http != nil {
 		group.Go(func() error { return srv.ServeHTTPListener(listeners.http) })

@@ -54,7 +54,8 @@ func (c *Call) End() {
 	c.update(func() {
 		c.hasEnded = true
 		c.cancel(nil)
-		// The collector finds a response that gRPC has dropped, but only if nothing here leads to it.
+		// Drop our reference to the context. If gRPC discards a response, we learn of that only when the
+		// garbage collector frees it, so this call must not keep the response reachable.
 		c.cancel = func(error) {}
 	})
 }

@@ -177,8 +177,8 @@ func (l *Limits) connections() []*Conn {
 	return slices.Collect(maps.Keys(l.conns))
 }
 
-// observe brings the clocks up to date. A connection is not idle while the server works for it, or holds up a
-// small read. One whose large read is held up does grow idle, since a flood consists of such connections.
+// observe updates when the connection was last active. It is active while the server works on one of its
+// calls, or has paused a small read. A paused large read counts as idle, so that a flood can be shed.
 // The caller must hold the connection's lock.
 func (c *Conn) observe(now time.Time) {
 	c.progress.observe(now, c.Meter.Bytes(), progressBytes)

@@ -161,8 +161,8 @@ func passes(wait func()) func() bool {
 	}
 }
 
-// pauseRelief makes memory short, until resume is called.
-func (r *rig) pauseRelief(inUse int64) (resume func()) {
+// pauseReclaiming makes memory short, until resume is called.
+func (r *rig) pauseReclaiming(inUse int64) (resume func()) {
 	collecting := make(chan struct{})
 	r.Heap.Collect = func() {
 		<-collecting

@@ -37,7 +37,8 @@ func (l *Limits) closeFirst(n int, conns []connState, reached Cap) {
 }
 
 // idlest returns the idle connections, with the idlest first, and the others, with the newest first.
-// The oldest busy connections are in neither list, as far as they take half of the connections or the memory.
+// The oldest busy connections are left out, so that they can finish. Together
+// they may take half of MaxConnections, or half of the low mark if memory is short.
 func (l *Limits) idlest(reached Cap) (idle, others []connState) {
 	conns, _ := l.survey()
 	slices.SortFunc(conns, func(a, b connState) int { return a.Opened.Compare(b.Opened) })
@@ -50,7 +51,8 @@ func (l *Limits) idlest(reached Cap) (idle, others []connState) {
 		if reached == Memory {
 			weight = conn.size / connBytes
 		}
-		// A large connection is idle enough at once.
+		// The idle time is scaled by the size, so that large connections are closed first.
+		// One of twice the usual size passes minIdle even if it has just been active.
 		conn.idle += (conn.idle + minIdle) * time.Duration(weight-1)
 		switch {
 		case conn.isBusy && weight <= room:

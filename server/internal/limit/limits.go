@@ -85,7 +85,7 @@ func New(cfg Config) *Limits {
 		Streams:   newLimiter(int64(cfg.MaxStreams), cfg.MaxStreams),
 		Depth:     depth,
 		Heap:      goHeap(),
-		memory:    memory{marks: marksFor(cfg.MaxMemory, workBytes)},
+		memory:    memory{watermarks: watermarksFor(cfg.MaxMemory, workBytes)},
 		conns:     map[*Conn]struct{}{},
 	}
 }
@@ -96,7 +96,7 @@ func (l *Limits) Close() {
 		conn.Close()
 	}
 	l.take(measureBytes) // This waits for any measuring that could still start the goroutine.
-	l.memory.relief.Wait()
+	l.memory.reclaiming.Wait()
 }
 
 // A Cap is a reason to refuse a caller. Its value is its label in the metrics.

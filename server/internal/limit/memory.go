@@ -27,29 +27,29 @@ const (
 	embeddedCallers = 10_000
 )
 
-// marks are the levels of memory in use at which the server acts.
-type marks struct {
+// watermarks are the levels of memory in use at which the server acts.
+type watermarks struct {
 	low     int64 // shedding ends here
 	high    int64 // large reads pause here, and shedding begins
 	ceiling int64 // small reads pause here too
 }
 
-func marksFor(maxMemory, workBytes int64) marks {
+func watermarksFor(maxMemory, workBytes int64) watermarks {
 	heap := maxMemory - programBytes
 	// The work that has begun goes on after the gates have closed.
 	high := heap - heap/8 - 8*workBytes
-	return marks{low: high - heap/8, high: high, ceiling: high + 4*workBytes}
+	return watermarks{low: high - heap/8, high: high, ceiling: high + 4*workBytes}
 }
 
 type memory struct {
-	marks
+	watermarks
 	unmeasured     atomic.Int64 // bytes that were taken since the last measuring
 	small, large   gate
 	refusesStreams atomic.Bool
 
-	mu      sync.Mutex
-	isShort bool
-	relief  sync.WaitGroup
+	mu         sync.Mutex
+	isShort    bool
+	reclaiming sync.WaitGroup
 	// In an embedder, estimate is the server's part of the heap.
 	estimate  int64
 	estimated time.Time
@@ -61,7 +61,8 @@ func (l *Limits) take(bytes int) {
 	if m.unmeasured.Add(int64(bytes)) < measureBytes {
 		return
 	}
-	// All wait for the one that measures. It may be slow to run, just when the memory is going fastest.
+	// Other goroutines wait here while one measures the heap. Otherwise they could
+	// fill the memory before the measuring goroutine got any CPU time.
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.unmeasured.Load() >= measureBytes {
@@ -120,12 +121,12 @@ func (l *Limits) measure() {
 	if inUse > m.high && !m.isShort {
 		m.isShort = true
 		m.large.close()
-		m.relief.Go(l.relieve)
+		m.reclaiming.Go(l.reclaim)
 	}
 }
 
-// relieve collects garbage and sheds load, until memory is no longer short.
-func (l *Limits) relieve() {
+// reclaim collects garbage and sheds load, until memory is no longer short.
+func (l *Limits) reclaim() {
 	hasShed := true
 	for round := 0; ; round++ {
 		target := l.memory.low
@@ -133,7 +134,7 @@ func (l *Limits) relieve() {
 			target = l.memory.high // A wider margin is not worth an old call, or an active connection.
 		}
 		for range 2 { // It takes a second collection to empty a sync.Pool.
-			if isRelieved := l.collect(target); isRelieved {
+			if isEnough := l.collect(target); isEnough {
 				return
 			}
 		}
@@ -151,8 +152,9 @@ func (l *Limits) relieve() {
 }
 
 // collect frees the garbage, and opens the gates as far as the memory then allows.
-func (l *Limits) collect(target int64) (isRelieved bool) {
-	// Such a heap is mostly the embedder's. Collecting it could take seconds, and would not help.
+func (l *Limits) collect(target int64) (isEnough bool) {
+	// In an embedder, a heap above MaxMemory is mostly the host program's.
+	// Collecting it could take seconds, and would free little.
 	if !l.Heap.IsShared || l.Heap.Size() <= l.MaxMemory {
 		l.Heap.Collect()
 	}

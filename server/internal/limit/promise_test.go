@@ -110,7 +110,7 @@ func TestTheStalledGoFirst(t *testing.T) {
 func TestACallerThatTheServerHoldsUpHasNotStalled(t *testing.T) {
 	with(t, smallServer, func(t *testing.T, r *rig) {
 		call := r.upload(mib)
-		defer r.pauseRelief(r.memory.high)()
+		defer r.pauseReclaiming(r.memory.high)()
 		go call.conn.AfterRead(mib)
 		time.Sleep(2 * stallTimeout)
 		if _, large := r.survey(); large[0].isStalled {
@@ -260,11 +260,11 @@ func TestThenNewStreamsAreRefusedAndTheIdlestConnectionsClosed(t *testing.T) {
 func TestAFewActiveConnectionsDoNotPayForTheOldestCalls(t *testing.T) {
 	for _, test := range []struct {
 		name   string
-		unseen func(marks) int64 // what the last call takes, beyond its bytes
+		unseen func(watermarks) int64 // what the last call takes, beyond its bytes
 		want   string
 	}{
-		{"under the high mark", func(m marks) int64 { return (m.low + m.high) / 2 }, "...."},
-		{"over it", func(m marks) int64 { return m.high }, "...x"},
+		{"under the high mark", func(m watermarks) int64 { return (m.low + m.high) / 2 }, "...."},
+		{"over it", func(m watermarks) int64 { return m.high }, "...x"},
 	} {
 		with(t, Config{}, func(t *testing.T, r *rig) {
 			calls := r.uploads(4, mib)
@@ -279,8 +279,8 @@ func TestAFewActiveConnectionsDoNotPayForTheOldestCalls(t *testing.T) {
 					}
 				}
 			}()
-			r.hold(calls[3].ctx, test.unseen(r.memory.marks))
-			r.pauseRelief(r.memory.low)()
+			r.hold(calls[3].ctx, test.unseen(r.memory.watermarks))
+			r.pauseReclaiming(r.memory.low)()
 			time.Sleep(time.Second)
 			if got := picture(calls); got != test.want || asker.Closed.Err() != nil || r.memory.large.isClosed.Load() {
 				t.Errorf("%s: calls %s, the connection: %v, paused: %v", test.name, got, asker.Closed.Err(), r.memory.large.isClosed.Load())
@@ -347,7 +347,7 @@ func TestWhileMemoryIsShortOnlySmallThingsGoOn(t *testing.T) {
 		with(t, smallServer, func(t *testing.T, r *rig) {
 			call := r.upload(0)
 			inUse := map[bool]int64{false: r.memory.high, true: r.memory.ceiling}[isNearlyGone]
-			resume := r.pauseRelief(inUse)
+			resume := r.pauseReclaiming(inUse)
 			defer resume()
 			waits := map[string]func() bool{
 				"small read": passes(func() { _ = call.conn.AfterRead(smallRead) }),
@@ -389,7 +389,7 @@ func TestWhatIsMadeIsMeasured(t *testing.T) {
 func TestWhileMemoryIsShortConnectionsMayTakeOnlyHalf(t *testing.T) {
 	with(t, smallServer, func(t *testing.T, r *rig) {
 		r.connect()
-		defer r.pauseRelief(r.memory.ceiling)()
+		defer r.pauseReclaiming(r.memory.ceiling)()
 		for range r.memory.high / 2 / connBytes {
 			fixture.Must(r.Accept(t.Context()))(t)
 		}
@@ -402,7 +402,7 @@ func TestWhileMemoryIsShortConnectionsMayTakeOnlyHalf(t *testing.T) {
 func TestOnlyAFewCallsOfAConnectionWaitForMemory(t *testing.T) {
 	with(t, smallServer, func(t *testing.T, r *rig) {
 		conn := r.connect()
-		defer r.pauseRelief(r.memory.ceiling)()
+		defer r.pauseReclaiming(r.memory.ceiling)()
 		for range maxPaused + 3 {
 			go conn.AdmitCall()
 			synctest.Wait()
@@ -458,7 +458,7 @@ func TestAGateWakesItsWaitersOneByOneInTheOrderOfRank(t *testing.T) {
 func TestARevokedCallDoesNotWaitAtTheGate(t *testing.T) {
 	with(t, smallServer, func(t *testing.T, r *rig) {
 		call := r.upload(0)
-		defer r.pauseRelief(r.memory.high)()
+		defer r.pauseReclaiming(r.memory.high)()
 		hasPassed := passes(func() { _ = call.conn.AfterRead(mib) })
 		synctest.Wait()
 		call.revoke()

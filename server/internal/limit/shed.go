@@ -25,7 +25,7 @@ func (l *Limits) shed(round int) (hasShed bool) {
 	calls := slices.DeleteFunc(slices.Clone(large), func(c callState) bool { return !c.isStalled })
 	if len(calls) == 0 {
 		// A quarter go in the first round of a shortage, and a quarter more in each further one.
-		calls = newest(l.newcomers(large), min(round+1, 4))
+		calls = newest(l.revocable(large), min(round+1, 4))
 	}
 	if len(calls) > 0 {
 		l.revoke(calls)
@@ -59,9 +59,9 @@ func newest(calls []callState, quarters int) []callState {
 	return calls[len(calls)*(4-quarters)/4:]
 }
 
-// newcomers returns some calls without the oldest, as far as those fit in
-// a third of the memory: they are not the cause, and must be able to finish.
-func (l *Limits) newcomers(large []callState) (calls []callState) {
+// revocable returns the large calls that may be revoked. It leaves out the oldest, so that they
+// can finish: those that fit in a third of the low mark, or the first few in an embedder.
+func (l *Limits) revocable(large []callState) (calls []callState) {
 	slices.SortFunc(large, byAge)
 	room := l.memory.low / 3
 	for i, call := range large {
