@@ -27,8 +27,8 @@ var streamingMethods = []string{
 	candyv1.BulkService_CheckBatch_FullMethodName,
 }
 
-// withWrongPortHint tells a caller that has come to the wrong place where to go, in the caller's own protocol.
-func withWrongPortHint(mux *http.ServeMux) http.Handler {
+// withUsageHints tells a caller that has come to the wrong place where to go, in its own protocol.
+func withUsageHints(mux *http.ServeMux) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		contentType := r.Header.Get("Content-Type")
 		_, pattern := mux.Handler(r)

@@ -103,7 +103,8 @@ func (c *fileCall) answer(part [][]byte, isLast bool) error {
 
 // send encodes the answers first, so that only one copy of them waits for the caller.
 func (c *fileCall) send(answers judge.Answers) error {
-	response := &candyv1.SolveFileResponse{Output: string(answers.Output), Faults: service.FaultMessages(answers.Faults)}
+	faults := service.FaultMessages(answers.Faults)
+	response := &candyv1.SolveFileResponse{Output: string(answers.Output), Faults: faults}
 	encoded, err := encode(c.stream.Context(), response)
 	if err != nil {
 		return err

@@ -49,7 +49,8 @@ func (s *Server) solveBatch(ctx context.Context, _ int, message wire.Message) ([
 	}
 	logCases(ctx, request.Cases)
 	parts := make([][]byte, len(request.Parts))
-	err = s.service.SolverFor(request.Work).Each(ctx, len(parts), func(worker *kernel.Solver, i int) (err error) {
+	workers := s.service.SolverFor(request.Work)
+	err = workers.Each(ctx, len(parts), func(worker *kernel.Solver, i int) (err error) {
 		defer s.recoverTo(&err)
 		cases := decoded.Get().(*wire.Cases)
 		defer decoded.Put(cases)

@@ -1,8 +1,8 @@
 // Package candy holds the problem itself. Read it first.
 //
-// [Admit] checks a case's counts against some [Limits], and gives its circle. [Play] is the literal simulator,
-// which everything faster is checked against, and gives a [Solution]. A [Batch] holds many circles in one
-// slice, and is what the workers take.
+// [Admit] checks a case's counts against some [Limits], and gives its circle. [Play] is the literal
+// simulator, which everything faster is checked against, and gives a [Solution]. A [Batch] holds many
+// circles in one slice, and is what the workers take.
 package candy
 
 import "slices"

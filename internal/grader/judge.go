@@ -46,7 +46,7 @@ func (j *Judge) runIn(ctx context.Context, turn *runner.Turn, trial Trial) Resul
 	return first.overruledBy(second)
 }
 
-// mayHaveInterference reports whether another run may have caused a failure, through the folder that they share.
+// mayHaveInterference reports whether another run may have caused a failure, through their shared folder.
 func (j *Judge) mayHaveInterference(r Result, outcome runner.Outcome) bool {
 	switch {
 	case !j.Program.Command.SharesFolder() || !j.parallel && !outcome.Overlapped:

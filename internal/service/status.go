@@ -18,7 +18,8 @@ import (
 )
 
 // ErrLargeResponse is the status of a call whose response would not fit in a message.
-var ErrLargeResponse = status.Error(codes.ResourceExhausted, "the response would pass 4 MiB; send less at once")
+var ErrLargeResponse = status.Error(codes.ResourceExhausted,
+	"the response would pass 4 MiB; send less at once")
 
 // Invalid returns the status for a request that is wrong in itself.
 func Invalid(err error) error { return status.Error(codes.InvalidArgument, err.Error()) }

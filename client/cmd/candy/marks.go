@@ -119,7 +119,8 @@ func (f *markFlags) apply(con *console.Console, book *grader.Gradebook) {
 	}
 	for _, s := range f.plan.Absent() {
 		id := cmp.Or(s.Number, s.ID)
-		absent := &grader.Contestant{Name: cmp.Or(s.Name, id), ID: id, Review: []grader.Reason{grader.NothingHandedIn}}
+		absent := &grader.Contestant{Name: cmp.Or(s.Name, id), ID: id}
+		absent.AddReason(grader.NothingHandedIn, true)
 		book.Absent = append(book.Absent, absent)
 	}
 	const listed = 10
