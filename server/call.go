@@ -56,7 +56,7 @@ func (c call) receive(ctx context.Context, recv func(any) error, stop <-chan str
 	case <-stop:
 		err = errStopping
 	case <-ctx.Done():
-		if err = statusOf(context.Cause(ctx)); pushback(err) == nil {
+		if err = statusOf(context.Cause(ctx)); !isRefusal(err) {
 			err = <-result // The call has ended, and the receive knows why.
 		}
 	}

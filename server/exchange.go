@@ -97,7 +97,7 @@ func metadataOf(header http.Header) metadata.MD {
 // fail records why the call failed, and sets the headers that go with that.
 func (x *exchange) fail(err error) {
 	x.err = err
-	if pushback(err) != nil {
+	if isRefusal(err) {
 		x.Header().Set("Retry-After", "1")
 	}
 	if status.Code(err) == codes.Unauthenticated {

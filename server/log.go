@@ -86,7 +86,7 @@ func (l *callLog) write(ctx context.Context, r *record, err error) {
 // levelOf keeps probes, and a crowd that is told to come back, from filling the log.
 func levelOf(r *record, err error) slog.Level {
 	level := slog.Level(logging.DefaultServerCodeToLevel(status.Code(err)))
-	if r.Service == healthName && level < slog.LevelError || pushback(err) != nil {
+	if r.Service == healthName && level < slog.LevelError || isRefusal(err) {
 		return slog.LevelDebug
 	}
 	return level

@@ -39,6 +39,12 @@ func statusOf(err error) error {
 	return status.FromContextError(err).Err()
 }
 
+// isRefusal reports whether an error tells the caller to come back.
+func isRefusal(err error) bool {
+	_, isFull := wire.RetryDelay(err)
+	return isFull
+}
+
 // pushback returns the header that tells a stock client when to try again, or nil if the server is not full.
 func pushback(err error) metadata.MD {
 	delay, isFull := wire.RetryDelay(err)

@@ -34,11 +34,13 @@ func (v Verdict) Tested() bool {
 	return v != Missing && v != Invalid && v != NotRun && v != CompileError
 }
 
-// Answered reports whether the program ended by itself, and printed enough numbers for an answer.
-func (r Result) Answered() bool {
-	ended := r.Verdict == Accepted || r.Verdict == WrongAnswer || r.Verdict == RuntimeError && r.BadExit
-	return ended && r.Reading.Answers != ""
+// Ended reports whether the program ended by itself, with any exit status.
+func (r Result) Ended() bool {
+	return r.Verdict == Accepted || r.Verdict == WrongAnswer || r.Verdict == RuntimeError && r.BadExit
 }
+
+// Answered reports whether the program ended by itself, and printed enough numbers for an answer.
+func (r Result) Answered() bool { return r.Ended() && r.Reading.Answers != "" }
 
 // Forgive accepts a right answer whatever text is round it, and whatever the exit status was.
 func (r *Result) Forgive() {

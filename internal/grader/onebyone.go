@@ -62,8 +62,7 @@ func (j *Judge) runTest(ctx context.Context, turn *runner.Turn, format *judgefil
 // hasOneAnswer reports whether a program ended by itself, and
 // printed one number, or the first answer among other text.
 func hasOneAnswer(r Result, t Trial) bool {
-	hasEnded := r.Verdict == check.WrongAnswer || r.Verdict == check.RuntimeError && r.BadExit
-	if !hasEnded || r.Output.IsCut {
+	if r.Verdict == check.Accepted || !r.Ended() || r.Output.IsCut {
 		return false
 	}
 	first, _, _ := bytes.Cut(t.Answers, []byte("\n"))

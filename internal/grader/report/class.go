@@ -107,7 +107,7 @@ func (s *site) reviewRows() (rows []causeRow) {
 		}
 		isWritten := !slices.Contains(c.Review, grader.NotOnRoster) &&
 			!slices.Contains(c.Review, grader.AlreadyMarked)
-		if s.isForMoodle && isWritten && pointsOf(s.book, c) == "0" {
+		if s.isForMoodle && isWritten && s.people[c].Mark == "0" {
 			zero.People = append(zero.People, s.people[c])
 		}
 	}
