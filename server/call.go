@@ -85,7 +85,7 @@ func (c call) unpack(ctx context.Context, packed wire.Message) (wire.Message, er
 	if err != nil {
 		return message, service.Invalid(fmt.Errorf("the request cannot be unpacked: %w", err))
 	}
-	c.Made(message.Data.Len())
+	c.Allocated(message.Data.Len())
 	return message, nil
 }
 
@@ -115,7 +115,7 @@ func encode(ctx context.Context, response proto.Message) ([]byte, error) {
 	if len(encoded) > wire.MaxMessage {
 		return nil, service.ErrLargeResponse
 	}
-	limit.From(ctx).Made(len(encoded))
+	limit.From(ctx).Allocated(len(encoded))
 	return encoded, err
 }
 

@@ -27,7 +27,7 @@ func addConnectRoute[In, Out any](
 	mux *http.ServeMux, path string, method func(context.Context, *In) (*Out, error),
 ) {
 	answer := func(ctx context.Context, r *request[In]) (response *Out, err error) {
-		x := exchangeOf(ctx)
+		x := httpCallOf(ctx)
 		if err = x.s.refuseRequest(r.err); err == nil {
 			response, err = method(ctx, &r.message)
 		}
@@ -35,7 +35,7 @@ func addConnectRoute[In, Out any](
 		return response, connectError(err)
 	}
 	admit := func(ctx context.Context, _ connect.Spec, _ connect.Peer, _ http.Header) (context.Context, error) {
-		x := exchangeOf(ctx)
+		x := httpCallOf(ctx)
 		x.fail(x.admit(ctx, routes[path]))
 		return ctx, connectError(x.err)
 	}
@@ -44,7 +44,7 @@ func addConnectRoute[In, Out any](
 }
 
 // admit reads the whole request, and then waits for its turn. That lasts until the response is written.
-func (x *exchange) admit(ctx context.Context, r route) error {
+func (x *httpCall) admit(ctx context.Context, r route) error {
 	switch {
 	case x.err != nil:
 		return x.err
@@ -108,7 +108,7 @@ var ownFailures = map[int]codes.Code{
 }
 
 func serveConnect(w http.ResponseWriter, r *http.Request, handler http.Handler) {
-	x := exchangeOf(r.Context())
+	x := httpCallOf(r.Context())
 	served := false
 	err := x.s.guardUnary(r.Context(), r.URL.Path, func(ctx context.Context) error {
 		handler.ServeHTTP(w, r.WithContext(ctx))

@@ -27,7 +27,7 @@ func (s *Server) HTTPHandler() http.Handler {
 	addConnectRoute(mux, candyv1.JudgeService_Check_FullMethodName, s.service.Check)
 	addConnectRoute(mux, candyv1.JudgeService_GenerateSuite_FullMethodName, s.service.GenerateSuite)
 	addConnectRoute(mux, candyv1.JudgeService_Trace_FullMethodName, s.service.Trace)
-	handler := s.withExchange(withUsageHints(mux))
+	handler := s.withHTTPCall(withUsageHints(mux))
 	if s.cors == nil {
 		return handler
 	}

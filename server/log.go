@@ -93,7 +93,7 @@ func levelOf(r *record, err error) slog.Level {
 }
 
 func origin(ctx context.Context) (protocol, address string) {
-	if x := exchangeOf(ctx); x != nil {
+	if x := httpCallOf(ctx); x != nil {
 		return "http", x.request.RemoteAddr
 	}
 	if caller, ok := peer.FromContext(ctx); ok {

@@ -48,7 +48,7 @@ var errLargeAnswers = status.Error(codes.ResourceExhausted,
 // the file: the status depends on all of that, and most callers do not read until they have sent everything.
 func (s *Server) postSolve(w http.ResponseWriter, r *http.Request) {
 	const method = candyv1.JudgeService_SolveText_FullMethodName
-	x := exchangeOf(r.Context())
+	x := httpCallOf(r.Context())
 	s.uploads.Add(1)
 	defer s.uploads.Add(-1)
 	answers := &safefile.Spool{MaxInMemory: spoolMemory}
@@ -121,7 +121,7 @@ func (s *Server) solveUpload(
 func pastMemory(size int64) int64 { return max(0, size-spoolMemory) }
 
 func (s *Server) keepAnswers(ctx context.Context, spool *safefile.Spool, answers []byte) error {
-	limit.From(ctx).Made(len(answers))
+	limit.From(ctx).Allocated(len(answers))
 	before := pastMemory(spool.Size())
 	_, err := spool.Write(answers)
 	added := pastMemory(spool.Size()) - before

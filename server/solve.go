@@ -59,7 +59,7 @@ func (s *Server) solveBatch(ctx context.Context, _ int, message wire.Message) ([
 		}
 		worker.Solve(&cases.Batch, request.GiftsOnly, cases.Solutions)
 		parts[i] = cases.Results(request.GiftsOnly)
-		limit.From(ctx).Made(len(parts[i]))
+		limit.From(ctx).Allocated(len(parts[i]))
 		s.metrics.solved.Add(int64(cases.Batch.Len()))
 		s.metrics.refused.Add(int64(cases.Refused()))
 		return nil

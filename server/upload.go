@@ -22,7 +22,7 @@ import (
 
 // An upload is the file in a request to POST /solve.
 type upload struct {
-	x       *exchange
+	x       *httpCall
 	content io.Reader
 	part    mem.BufferSlice
 
@@ -31,7 +31,7 @@ type upload struct {
 	mayBeCurlD bool // no line end has come, and the content type is the one that curl gives
 }
 
-func openUpload(x *exchange) (*upload, error) {
+func openUpload(x *httpCall) (*upload, error) {
 	u := &upload{x: x, content: x}
 	header := x.request.Header
 	switch encoding := header.Get("Content-Encoding"); strings.ToLower(encoding) {
@@ -94,7 +94,7 @@ func (u *upload) explain(fault string) string {
 
 // A readAhead reads a body a part at a time.
 type readAhead struct {
-	x    *exchange
+	x    *httpCall
 	part *mem.Reader
 }
 
@@ -112,7 +112,7 @@ func (r *readAhead) Read(p []byte) (int, error) {
 
 // A gzipUpload unpacks a body, which could be endless and yield nothing.
 type gzipUpload struct {
-	x        *exchange
+	x        *httpCall
 	packed   io.LimitedReader
 	unpacked *gzip.Reader
 }
@@ -129,7 +129,7 @@ func (g *gzipUpload) Read(p []byte) (n int, err error) {
 		return 0, errors.New("4 MiB of gzip have yielded nothing")
 	}
 	// What is unpacked takes memory, as if the connection had brought it.
-	g.x.call.Made(n)
+	g.x.call.Allocated(n)
 	if g.x.call.AfterRead(g.x.ctx, n) != nil {
 		g.x.fail(statusOf(context.Cause(g.x.ctx)))
 		return 0, g.x.err

@@ -23,23 +23,15 @@ type CaseStore struct {
 	spent   int        // on earlier tests
 }
 
-// Cases are some circles.
-type Cases interface {
-	Len() int
-	Circle(i int) []uint16
-}
-
-// Add copies some cases of the current test, unless the test has become too large to keep.
-func (s *CaseStore) Add(cases Cases) {
-	for i := range cases.Len() {
-		circle := cases.Circle(i)
-		s.cost += max(minCost, costOf(circle))
-		if s.spent+s.cost > maxCost {
-			s.circles = nil
-			return
-		}
-		s.circles = append(s.circles, slices.Clone(circle))
+// Add copies a case of the current test, and reports false if the test has become too large to keep.
+func (s *CaseStore) Add(circle []uint16) bool {
+	s.cost += max(minCost, costOf(circle))
+	if s.spent+s.cost > maxCost {
+		s.circles = nil
+		return false
 	}
+	s.circles = append(s.circles, slices.Clone(circle))
+	return true
 }
 
 // Keep ends the current test and returns its cases. It returns nil if the test was too large.

@@ -194,7 +194,7 @@ func TestOnlyKeptTestsUseUpTheBudget(t *testing.T) {
 	var store CaseStore
 	add := func(cases int) {
 		for range cases {
-			store.Add(&candy.Batch{Counts: []uint16{2, 2, 4}, Spans: []candy.Span{{Size: 3}}})
+			store.Add([]uint16{2, 2, 4})
 		}
 	}
 	add(15_000)

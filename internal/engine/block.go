@@ -15,8 +15,8 @@ import (
 
 // A block is the unit of work: some text from one or more inputs, and all that is made of that text.
 type block struct {
-	pieces                 []piece
-	frameTurn, deliverTurn turn
+	pieces                     []piece
+	frameTicket, deliverTicket ticket
 
 	text      []byte
 	wholeFile bytes.Buffer // before it is decoded

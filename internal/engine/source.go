@@ -21,11 +21,11 @@ type source struct {
 	blockSize int
 	caseSize  atomic.Int64 // bytes of text for each case, in the latest block that was framed
 
-	mu                     sync.Mutex
-	next                   int       // the input that has not been started
-	current                *stream   // the input that is being divided, or nil
-	streams                []*stream // all that were opened
-	frameTurn, deliverTurn turn      // of the latest block
+	mu                         sync.Mutex
+	next                       int       // the input that has not been started
+	current                    *stream   // the input that is being divided, or nil
+	streams                    []*stream // all that were opened
+	frameTicket, deliverTicket ticket    // of the latest block
 }
 
 func newSource(job *Job, blockSize int) *source { return &source{job: job, blockSize: blockSize} }
@@ -35,14 +35,14 @@ func (s *source) restart(only *stream, blockSize int) {
 	s.blockSize = blockSize
 	s.next = len(s.job.Inputs)
 	s.current = only
-	s.frameTurn = turn{}
-	s.deliverTurn = turn{}
+	s.frameTicket = ticket{}
+	s.deliverTicket = ticket{}
 }
 
 // learn notes how many cases a block of some size had.
 func (s *source) learn(size, cases int) { s.caseSize.Store(int64(size / max(1, cases))) }
 
-// plan gives a block its pieces and its turns. The block gets no pieces after
+// plan gives a block its pieces and its tickets. The block gets no pieces after
 // the end of the last input. plan also reports whether text is left for another block.
 func (s *source) plan(ctx context.Context, b *block) (more bool, err error) {
 	s.mu.Lock()
@@ -53,10 +53,10 @@ func (s *source) plan(ctx context.Context, b *block) (more bool, err error) {
 	for room > 0 && s.hasMore() && ctx.Err() == nil {
 		room -= s.addPiece(ctx, b, room)
 	}
-	s.frameTurn = s.frameTurn.next()
-	s.deliverTurn = s.deliverTurn.next()
-	b.frameTurn = s.frameTurn
-	b.deliverTurn = s.deliverTurn
+	s.frameTicket = s.frameTicket.next()
+	s.deliverTicket = s.deliverTicket.next()
+	b.frameTicket = s.frameTicket
+	b.deliverTicket = s.deliverTicket
 	return s.hasMore(), context.Cause(ctx)
 }
 

@@ -79,7 +79,7 @@ func (r *run) work(ctx context.Context, othersToStart int) (err error) {
 func (r *run) process(ctx context.Context, b *block) error {
 	b.read(r.job)
 	b.lex(r.job)
-	if err := b.frameTurn.wait(ctx); err != nil {
+	if err := b.frameTicket.wait(ctx); err != nil {
 		return err
 	}
 	solveAndDeliver := func() error { return r.solveAndDeliver(ctx, b) }
@@ -88,18 +88,18 @@ func (r *run) process(ctx context.Context, b *block) error {
 		return err
 	}
 	r.source.learn(len(b.text), r.framing.summary.Cases-casesBefore)
-	b.frameTurn.pass()
+	b.frameTicket.pass()
 	if err := solveAndDeliver(); err != nil {
 		return err
 	}
-	b.deliverTurn.pass()
+	b.deliverTicket.pass()
 	return nil
 }
 
 func (r *run) solveAndDeliver(ctx context.Context, b *block) error {
 	solverErr := b.solve(ctx, r.job)
 	// Even an error waits for its turn, so that all earlier answers are delivered first.
-	if err := b.deliverTurn.wait(ctx); err != nil {
+	if err := b.deliverTicket.wait(ctx); err != nil {
 		return err
 	}
 	if solverErr != nil {
@@ -108,16 +108,16 @@ func (r *run) solveAndDeliver(ctx context.Context, b *block) error {
 	return r.delivery.deliver(b)
 }
 
-// A turn is a block's place in the queue for a step that goes in the order of the text.
-type turn struct {
+// A ticket is a block's place in the queue for a step that goes in the order of the text.
+type ticket struct {
 	previous <-chan struct{} // closed when the block before has finished the step; nil for the first block
 	done     chan struct{}
 }
 
-// next returns the turn after this one. The zero turn comes before the first.
-func (t turn) next() turn { return turn{previous: t.done, done: make(chan struct{})} }
+// next returns the ticket after this one. The zero ticket comes before the first.
+func (t ticket) next() ticket { return ticket{previous: t.done, done: make(chan struct{})} }
 
-func (t turn) wait(ctx context.Context) error {
+func (t ticket) wait(ctx context.Context) error {
 	if t.previous == nil {
 		return nil
 	}
@@ -129,4 +129,4 @@ func (t turn) wait(ctx context.Context) error {
 	}
 }
 
-func (t turn) pass() { close(t.done) }
+func (t ticket) pass() { close(t.done) }

@@ -141,11 +141,11 @@ func (g *Grader) Grade(ctx context.Context, c *Contestants) (*Gradebook, error) 
 	case c.HasPrograms():
 		return g.buildAndRun(ctx, c)
 	case c.outputs != nil:
-		return g.Submitted(ctx, c.outputs)
+		return g.gradeSubmitted(ctx, c.outputs)
 	case c.class != nil:
-		return g.ClassOutputs(ctx, c.class.Submissions)
+		return g.gradeClassOutputs(ctx, c.class.Submissions)
 	}
-	return g.Answers(ctx)
+	return g.gradeAnswers(ctx)
 }
 
 func (g *Grader) buildAndRun(ctx context.Context, c *Contestants) (_ *Gradebook, err error) {
@@ -182,7 +182,7 @@ func (g *Grader) buildAndRun(ctx context.Context, c *Contestants) (_ *Gradebook,
 		entries = append(entries, entry)
 	}
 	noteCaveats(g.Console, c.Limits)
-	return g.Programs(ctx, entries, on, c.Limits)
+	return g.gradePrograms(ctx, entries, on, c.Limits)
 }
 
 func noteCaveats(con *console.Console, limits runner.Limits) {

@@ -19,9 +19,9 @@ import (
 	"github.com/candyring/candyring/internal/testset"
 )
 
-// Answers judges the tests' own answer files, as one contestant.
+// gradeAnswers judges the tests' own answer files, as one contestant.
 // A file that is right, but that a real judge would misread, gets a warning.
-func (g *Grader) Answers(ctx context.Context) (*Gradebook, error) {
+func (g *Grader) gradeAnswers(ctx context.Context) (*Gradebook, error) {
 	var answers []*files.File
 	for _, test := range g.Tests {
 		answers = append(answers, test.Answer)
@@ -32,8 +32,8 @@ func (g *Grader) Answers(ctx context.Context) (*Gradebook, error) {
 
 const noOutput = "no output is named for this test alone"
 
-// Submitted judges the output files of contestants who were named one by one.
-func (g *Grader) Submitted(ctx context.Context, all []*testset.Outputs) (*Gradebook, error) {
+// gradeSubmitted judges the output files of contestants who were named one by one.
+func (g *Grader) gradeSubmitted(ctx context.Context, all []*testset.Outputs) (*Gradebook, error) {
 	savedOf := func(i int) *savedOutputs {
 		return &savedOutputs{Grader: g, files: all[i].Files, whyMissing: noOutput}
 	}
@@ -46,8 +46,8 @@ func (g *Grader) Submitted(ctx context.Context, all []*testset.Outputs) (*Gradeb
 	})
 }
 
-// ClassOutputs judges the output files that a class has handed in.
-func (g *Grader) ClassOutputs(ctx context.Context, class []*submission.Submission) (*Gradebook, error) {
+// gradeClassOutputs judges the output files that a class has handed in.
+func (g *Grader) gradeClassOutputs(ctx context.Context, class []*submission.Submission) (*Gradebook, error) {
 	matcher := testset.NewMatcher(g.Tests)
 	return g.gradeEach(ctx, len(class), func(i int, key *judge.AnswerKey) (*Contestant, error) {
 		var best *Contestant

@@ -74,18 +74,18 @@ func TestAnswerFiles(t *testing.T) {
 	var messages strings.Builder
 	g.Console = console.New(&messages, false)
 	const wrong = `WA case 2 (input line 3): expected "4", got "0" in the line "4 0"; 1 of 2 cases wrong`
-	c := fixture.Must(g.Answers(t.Context()))(t).Contestants[0]
+	c := fixture.Must(g.gradeAnswers(t.Context()))(t).Contestants[0]
 	wantResults(t, c, "AC", wrong, invalidThird, "MISSING no answer file")
 	if got := messages.String(); strings.Count(got, "\n") != 2 || !strings.HasPrefix(got, "t/1.out:1:1: warning") {
 		t.Errorf("the messages are\n%s", got)
 	}
 	g.FailFast = true
-	wantResults(t, fixture.Must(g.Answers(t.Context()))(t).Contestants[0], "AC", wrong, invalidThird, skipped)
+	wantResults(t, fixture.Must(g.gradeAnswers(t.Context()))(t).Contestants[0], "AC", wrong, invalidThird, skipped)
 }
 
 func TestSubmittedOutputsLeaveTheTestsUnchanged(t *testing.T) {
 	g := newGrader(t, mixedTests)
-	book := fixture.Must(g.Submitted(t.Context(), []*testset.Outputs{fixture.Must(testset.FindOutputs(t.Context(), "mine", g.Tests, nil))(t)}))(t)
+	book := fixture.Must(g.gradeSubmitted(t.Context(), []*testset.Outputs{fixture.Must(testset.FindOutputs(t.Context(), "mine", g.Tests, nil))(t)}))(t)
 	wantResults(t, book.Contestants[0], `WA case 1 (input line 1): expected "4", got "5"`,
 		"MISSING no output is named for this test alone", invalidThird, "AC")
 	if g.Tests[0].Answer.Name != "t/1.out" {
@@ -95,7 +95,7 @@ func TestSubmittedOutputsLeaveTheTestsUnchanged(t *testing.T) {
 
 func TestUnreadableFilesAreCounted(t *testing.T) {
 	g := newGrader(t, map[string]string{"t/1.in": "3 2 2 4", "t/1.out.gz": "4", "t/2.in.gz": "3 2 2 4"})
-	if book := fixture.Must(g.Answers(t.Context()))(t); book.Unreadable != 2 {
+	if book := fixture.Must(g.gradeAnswers(t.Context()))(t); book.Unreadable != 2 {
 		t.Errorf("got %+v", book.Contestants[0])
 	}
 }
@@ -119,7 +119,7 @@ func inOwnFolder(t *testing.T, texts ...string) (e Entry) {
 func runAll(t *testing.T, g *Grader, limits runner.Limits, jobs int, entries ...Entry) []*Contestant {
 	on := runner.New(jobs)
 	defer on.Close()
-	book, err := g.Programs(t.Context(), entries, on, limits)
+	book, err := g.gradePrograms(t.Context(), entries, on, limits)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -262,7 +262,7 @@ func TestAnInterruptedRunGivesThoseWhoWereFinished(t *testing.T) {
 		_, _ = os.ReadFile("fifo")
 		cancel()
 	}()
-	book, err := g.Programs(ctx, entries, on, limits)
+	book, err := g.gradePrograms(ctx, entries, on, limits)
 	unfinished := func(c *Contestant) bool { return !c.Passed() }
 	if !errors.Is(err, context.Canceled) || len(book.Contestants) < on.MaxAlive() || slices.ContainsFunc(book.Contestants, unfinished) {
 		t.Errorf("got %+v, %v", book.Contestants, err)

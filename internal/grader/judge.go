@@ -29,17 +29,17 @@ type Judge struct {
 
 // Run returns the program's result on a trial.
 func (j *Judge) Run(ctx context.Context, trial Trial) Result {
-	turn := j.Runner.Wait()
-	defer turn.End()
-	return j.runIn(ctx, turn, trial)
+	lease := j.Runner.Wait()
+	defer lease.End()
+	return j.runIn(ctx, lease, trial)
 }
 
-func (j *Judge) runIn(ctx context.Context, turn *runner.Turn, trial Trial) Result {
-	first, outcome := j.runOnce(ctx, turn, trial, false)
+func (j *Judge) runIn(ctx context.Context, lease *runner.Lease, trial Trial) Result {
+	first, outcome := j.runOnce(ctx, lease, trial, false)
 	if first.Verdict == check.Accepted || !outcome.Doubtful && !j.mayHaveInterference(first, outcome) {
 		return first
 	}
-	second, outcome := j.runOnce(ctx, turn, trial, true)
+	second, outcome := j.runOnce(ctx, lease, trial, true)
 	if outcome.Ending == runner.OverCPU {
 		j.loopsAlone.Store(true)
 	}

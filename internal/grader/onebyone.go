@@ -18,8 +18,8 @@ const maxOneByOne = 1000
 
 // runTest runs the program on a test. The contest's statement gives a program one case, but a
 // file may hold many. So a program that prints one answer for such a file is run once for each case.
-func (j *Judge) runTest(ctx context.Context, turn *runner.Turn, format *judgefile.Format, t Trial) Result {
-	r := j.runIn(ctx, turn, t)
+func (j *Judge) runTest(ctx context.Context, lease *runner.Lease, format *judgefile.Format, t Trial) Result {
+	r := j.runIn(ctx, lease, t)
 	if format.CasesPerTest > 1 || t.Cases == 1 || !hasOneAnswer(r, t) {
 		return r
 	}
@@ -34,7 +34,7 @@ func (j *Judge) runTest(ctx context.Context, turn *runner.Turn, format *judgefil
 		children, _ := input.ReadString('\n')
 		counts, _ := input.ReadString('\n')
 		cases := r.Cases + 1
-		r = j.runIn(ctx, turn, Trial{
+		r = j.runIn(ctx, lease, Trial{
 			Input:     func() io.Reader { return strings.NewReader(children + counts) },
 			InputSize: int64(len(children) + len(counts)),
 			Cases:     1,
@@ -45,8 +45,7 @@ func (j *Judge) runTest(ctx context.Context, turn *runner.Turn, format *judgefil
 		r.Cases = cases
 		answered += len(answer)
 		if r.Usage != nil {
-			highest.CPU = max(highest.CPU, r.Usage.CPU)
-			highest.Peak = max(highest.Peak, r.Usage.Peak)
+			highest = highest.Max(*r.Usage)
 			r.Usage = &highest
 		}
 		if r.Verdict == check.WrongAnswer && 1 < cases && cases < t.Cases {

@@ -37,9 +37,9 @@ type attempt struct {
 func (a *attempt) isComplete() bool { return a.finished.Load() == int64(len(a.results)) }
 func (a *attempt) isPerfect() bool  { return a.accepted.Load() == int64(len(a.results)) }
 
-// Programs runs each entry's programs on each test. If ctx ends, it returns
+// gradePrograms runs each entry's programs on each test. If ctx ends, it returns
 // the error with a gradebook of the contestants who were finished, or with nil.
-func (g *Grader) Programs(
+func (g *Grader) gradePrograms(
 	ctx context.Context, entries []Entry, on *runner.Runner, limits runner.Limits,
 ) (*Gradebook, error) {
 	tests := newStore(g)
@@ -89,13 +89,13 @@ func (g *Grader) runAll(ctx context.Context, on *runner.Runner, tests *store, at
 		for i, a := range own {
 			a.failedTest.Store(int64(len(a.results)))
 			for test := range a.results {
-				turn := on.Wait()
+				lease := on.Wait()
 				running.Go(func() {
-					defer turn.End()
+					defer lease.End()
 					defer g.Console.Advance(1)
 					// No later program can do better than one that has passed every test.
 					if ctx.Err() == nil && !slices.ContainsFunc(own[:i], (*attempt).isPerfect) {
-						g.runTest(ctx, turn, a, tests, test)
+						g.runTest(ctx, lease, a, tests, test)
 					}
 				})
 			}
@@ -103,7 +103,7 @@ func (g *Grader) runAll(ctx context.Context, on *runner.Runner, tests *store, at
 	}
 }
 
-func (g *Grader) runTest(ctx context.Context, turn *runner.Turn, a *attempt, tests *store, test int) {
+func (g *Grader) runTest(ctx context.Context, lease *runner.Lease, a *attempt, tests *store, test int) {
 	var r Result
 	switch fault := tests.Fault(test); {
 	case fault != nil:
@@ -111,7 +111,7 @@ func (g *Grader) runTest(ctx context.Context, turn *runner.Turn, a *attempt, tes
 	case int64(test) > a.failedTest.Load():
 		r = skippedResult()
 	default:
-		r = a.judge.runTest(ctx, turn, tests.format, tests.trial(test))
+		r = a.judge.runTest(ctx, lease, tests.format, tests.trial(test))
 		r.Output.Cut(maxKeptOutput)
 		if g.FailFast && r.Verdict.Failed() {
 			a.failedTest.Store(int64(test))

@@ -55,7 +55,7 @@ func TrialOf(format *judgefile.Format, circles ...[]uint16) Trial {
 
 // runOnce runs the program on a trial.
 func (j *Judge) runOnce(
-	ctx context.Context, turn *runner.Turn, t Trial, alone bool,
+	ctx context.Context, lease *runner.Lease, t Trial, alone bool,
 ) (Result, runner.Outcome) {
 	var r Result
 	run := runner.Run{
@@ -72,7 +72,7 @@ func (j *Judge) runOnce(
 		comparison.Expect(t.Answers, t.LineOf)
 		r.Result, _ = comparison.Finish() // If reading fails, so does the run.
 	}
-	outcome, err := turn.Do(ctx, run)
+	outcome, err := lease.Do(ctx, run)
 	if errors.Is(err, runner.ErrNotExecutable) {
 		return newResult(check.NotRun, escape.Text(err.Error())), outcome
 	}

@@ -42,7 +42,11 @@ func Read(
 	r.Summary, err = job.Run(ctx, func(test int, event engine.Event) error {
 		switch event := event.(type) {
 		case *engine.Cases:
-			store.Add(event)
+			for i := range event.Len() {
+				if isKept := store.Add(event.Circle(i)); !isKept {
+					break
+				}
+			}
 			r.Digests[test] = crc32.Update(r.Digests[test], crc32.IEEETable, event.Text)
 			return consumer.AddCases(test, event)
 		case engine.Note:

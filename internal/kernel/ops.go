@@ -65,9 +65,9 @@ type ops[T cell] struct {
 	// slide plays a multiple of 4 rounds along the cells. It reads 4 cells past
 	// their end, and each round makes one more cell at their end meaningless.
 	slide func(cells []T, rounds int)
-	// survey fills p from rows. It returns the lanes in which each cell of other is at most rise above
+	// measure fills p from rows. It returns the lanes in which each cell of other is at most rise above
 	// the same cell of rows, and at most fall below it. rise and fall are each one less than a power of two.
-	survey func(rows, other []T, rise, fall T, p *profile[T]) laneSet
+	measure func(rows, other []T, rise, fall T, p *profile[T]) laneSet
 }
 
 // An instructionSet holds all the kernel's loops for one kind of processor.

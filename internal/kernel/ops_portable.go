@@ -20,7 +20,7 @@ var portable = instructionSet{
 }
 
 func portableOps[T cell]() ops[T] {
-	return ops[T]{sweepGo[T], stepGo[T], repeatGo[T], blendGo[T], slideGo[T], surveyGo[T]}
+	return ops[T]{sweepGo[T], stepGo[T], repeatGo[T], blendGo[T], slideGo[T], measureGo[T]}
 }
 
 // raw returns the memory of some cells.
@@ -163,7 +163,7 @@ func slideGo[T cell](cells []T, rounds int) {
 	}
 }
 
-func surveyGo[T cell](rows, other []T, rise, fall T, p *profile[T]) (within laneSet) {
+func measureGo[T cell](rows, other []T, rise, fall T, p *profile[T]) (within laneSet) {
 	fillProfile(rows, p)
 	memory := raw(rows)
 	otherMemory := raw(other)

@@ -8,8 +8,8 @@ import "github.com/candyring/candyring/internal/isa"
 func vectorSet(name isa.Set) *instructionSet {
 	return &instructionSet{
 		name:            name,
-		words:           ops[uint16]{sweepWords, stepWords, repeatWords, blendWords, slideWords, surveyWords},
-		bytes:           ops[uint8]{sweepBytes, stepBytes, repeatBytes, blendBytes, slideBytes, surveyBytes},
+		words:           ops[uint16]{sweepWords, stepWords, repeatWords, blendWords, slideWords, measureWords},
+		bytes:           ops[uint8]{sweepBytes, stepBytes, repeatBytes, blendBytes, slideBytes, measureBytes},
 		transpose:       transposeWords,
 		halve:           halveWords,
 		narrow:          narrowWords,
@@ -37,8 +37,8 @@ func blendWords(dst, src []uint16, set laneSet)
 func blendBytes(dst, src []uint8, set laneSet)
 func slideWords(cells []uint16, rounds int)
 func slideBytes(cells []uint8, rounds int)
-func surveyWords(rows, other []uint16, rise, fall uint16, p *profile[uint16]) (within laneSet)
-func surveyBytes(rows, other []uint8, rise, fall uint8, p *profile[uint8]) (within laneSet)
+func measureWords(rows, other []uint16, rise, fall uint16, p *profile[uint16]) (within laneSet)
+func measureBytes(rows, other []uint8, rise, fall uint8, p *profile[uint8]) (within laneSet)
 func transposeWords(rows, counts []uint16, start *[lanes]int32)
 func halveWords(rows []uint16, size *[lanes]uint16, sums *sums)
 func narrowWords(dst []uint8, src []uint16, base *[lanes]uint16)

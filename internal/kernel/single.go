@@ -7,7 +7,7 @@ import (
 	"github.com/candyring/candyring/internal/candy"
 )
 
-// slideRounds is how many rounds a single circle plays between two surveys.
+// slideRounds is how many rounds a single circle plays between two measurings.
 const slideRounds = lanes
 
 // A single is one circle that lies along the cells of a board. Its start is repeated after its end.
@@ -57,9 +57,9 @@ func (b *board[T]) playSingle(g *single) bool {
 		}
 		var known laneSet
 		if g.giftsOnly && hasBefore {
-			known = b.survey(rows, b.before[slideRounds/2:], 0, ^T(0), &b.profile) // fact 5
+			known = b.measure(rows, b.before[slideRounds/2:], 0, ^T(0), &b.profile) // fact 5
 		} else {
-			known = b.survey(rows, cells[1:], 1, 1, &b.profile) // fact 4
+			known = b.measure(rows, cells[1:], 1, 1, &b.profile) // fact 4
 		}
 		low := slices.Min(b.profile.low[:])
 		high := slices.Max(b.profile.high[:])

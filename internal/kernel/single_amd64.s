@@ -47,9 +47,9 @@ TEXT ·slideWords(SB), NOSPLIT, $0-32
 	SLIDE(VPAVGW, 2)
 	RET
 
-// SURVEY runs down the column of vectors at offset at, in the CX bytes at SI and DI. It stores the
+// MEASURE runs down the column of vectors at offset at, in the CX bytes at SI and DI. It stores the
 // extremes at DX. With rise in Y14 and fall in Y15, it sets within to all ones in the lanes that keep to them.
-#define SURVEY(MIN, MAX, SUBS, EQ, ROW, at, within, loop) \
+#define MEASURE(MIN, MAX, SUBS, EQ, ROW, at, within, loop) \
 	VMOVDQU at(SI), Y0; \
 	VMOVDQU Y0, Y1; \
 	VMOVDQU Y14, Y2; \
@@ -73,7 +73,7 @@ loop: \
 	EQ      Y6, Y15, Y6; \
 	VPAND   Y2, Y6, within
 
-TEXT ·surveyBytes(SB), NOSPLIT, $0-68
+TEXT ·measureBytes(SB), NOSPLIT, $0-68
 	MOVQ         rows_base+0(FP), SI
 	MOVQ         rows_len+8(FP), CX
 	MOVQ         other_base+24(FP), DI
@@ -81,13 +81,13 @@ TEXT ·surveyBytes(SB), NOSPLIT, $0-68
 	LEAQ         rise+48(FP), AX
 	VPBROADCASTB 0(AX), Y14
 	VPBROADCASTB 1(AX), Y15
-	SURVEY(VPMINUB, VPMAXUB, VPSUBUSB, VPCMPEQB, 32, 0, Y8, loop)
+	MEASURE(VPMINUB, VPMAXUB, VPSUBUSB, VPCMPEQB, 32, 0, Y8, loop)
 	VPMOVMSKB    Y8, AX
 	MOVL         AX, within+64(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·surveyWords(SB), NOSPLIT, $0-68
+TEXT ·measureWords(SB), NOSPLIT, $0-68
 	MOVQ         rows_base+0(FP), SI
 	MOVQ         rows_len+8(FP), CX
 	ADDQ         CX, CX
@@ -96,8 +96,8 @@ TEXT ·surveyWords(SB), NOSPLIT, $0-68
 	LEAQ         rise+48(FP), AX
 	VPBROADCASTW 0(AX), Y14
 	VPBROADCASTW 2(AX), Y15
-	SURVEY(VPMINUW, VPMAXUW, VPSUBUSW, VPCMPEQW, 64, 0, Y8, left)
-	SURVEY(VPMINUW, VPMAXUW, VPSUBUSW, VPCMPEQW, 64, 32, Y9, right)
+	MEASURE(VPMINUW, VPMAXUW, VPSUBUSW, VPCMPEQW, 64, 0, Y8, left)
+	MEASURE(VPMINUW, VPMAXUW, VPSUBUSW, VPCMPEQW, 64, 32, Y9, right)
 	NONZERO_WORDS(Y8, Y9, AX)
 	MOVL         AX, within+64(FP)
 	VZEROUPPER

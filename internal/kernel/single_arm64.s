@@ -46,9 +46,9 @@ TEXT ·slideWords(SB), NOSPLIT, $0-32
 	SLIDE(1)
 	RET
 
-// SURVEY runs down the next column of vectors, in the R2 cells at R0 and R1. It stores the extremes at R3.
+// MEASURE runs down the next column of vectors, in the R2 cells at R0 and R1. It stores the extremes at R3.
 // With rise in V29 and fall in V30, it sets the register beyond to all ones in the lanes that exceed them.
-#define SURVEY(size, beyond, loop) \
+#define MEASURE(size, beyond, loop) \
 	FMOVQ   (R0), F0; \
 	VMOV    V0.B16, V1.B16; \
 	VMOVI   $0, V2.B16; \
@@ -75,31 +75,31 @@ loop: \
 	ADD     $16, R0; \
 	ADD     $16, R1
 
-TEXT ·surveyBytes(SB), NOSPLIT, $0-68
+TEXT ·measureBytes(SB), NOSPLIT, $0-68
 	MOVD  rows_base+0(FP), R0
 	MOVD  rows_len+8(FP), R2
 	MOVD  other_base+24(FP), R1
 	MOVD  p+56(FP), R3
 	MOVD  $rise+48(FP), R4
 	VLD2R (R4), [V29.B16, V30.B16]
-	SURVEY(0, 16, first)
-	SURVEY(0, 17, second)
+	MEASURE(0, 16, first)
+	MEASURE(0, 17, second)
 	NONZERO_BYTES(V16, V17, R4)
 	MVNW  R4, R4
 	MOVW  R4, within+64(FP)
 	RET
 
-TEXT ·surveyWords(SB), NOSPLIT, $0-68
+TEXT ·measureWords(SB), NOSPLIT, $0-68
 	MOVD  rows_base+0(FP), R0
 	MOVD  rows_len+8(FP), R2
 	MOVD  other_base+24(FP), R1
 	MOVD  p+56(FP), R3
 	MOVD  $rise+48(FP), R4
 	VLD2R (R4), [V29.H8, V30.H8]
-	SURVEY(1, 16, first)
-	SURVEY(1, 17, second)
-	SURVEY(1, 18, third)
-	SURVEY(1, 19, fourth)
+	MEASURE(1, 16, first)
+	MEASURE(1, 17, second)
+	MEASURE(1, 18, third)
+	MEASURE(1, 19, fourth)
 	NONZERO_WORDS(V16, V17, V18, V19, R4)
 	MVNW  R4, R4
 	MOVW  R4, within+64(FP)

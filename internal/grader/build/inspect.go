@@ -112,9 +112,9 @@ func (j *job) outputOnFailure(
 ) string {
 	var end runner.Tail
 	command.MergeStderr = true
-	turn := j.runner.Wait()
-	defer turn.End()
-	outcome, err := turn.Do(ctx, runner.Run{
+	lease := j.runner.Wait()
+	defer lease.End()
+	outcome, err := lease.Do(ctx, runner.Run{
 		Command:   command,
 		Limits:    limits,
 		MaxOutput: runner.MaxMessages,

@@ -42,20 +42,22 @@ type gridRow struct {
 
 func (s *site) classPage() ([]byte, error) {
 	all := s.book.Contestants
-	passed := countFunc(all, hasFullMarks)
+	passed := 0
 	view := classView{
 		Review: s.reviewRows(),
 		Bands:  s.bands(),
 		Causes: s.causeRows(),
 		Facts:  s.factsOf(new(grader.Contestant)),
 	}
-	view.Summary = fmt.Sprintf(s.words.Summary, passed, len(all), len(s.book.Tests))
 	columns := len(s.book.Tests)
 	if columns > maxColumns {
 		columns = 0
 	}
 	view.Grids = make([][]gridRow, max(1, (columns+gridWidth-1)/gridWidth))
 	for _, c := range all {
+		if hasFullMarks(c) {
+			passed++
+		}
 		row := gridRow{person: s.people[c]}
 		for _, test := range firstOfEachVerdict(c) {
 			r := s.resultOf(c, test)
@@ -72,6 +74,7 @@ func (s *site) classPage() ([]byte, error) {
 			view.Grids[i] = append(view.Grids[i], row)
 		}
 	}
+	view.Summary = fmt.Sprintf(s.words.Summary, passed, len(all), len(s.book.Tests))
 	slices.SortFunc(view.Legend, func(a, b testResult) int { return cmp.Compare(a.Verdict, b.Verdict) })
 	return render(s, "class.html", view)
 }
@@ -120,15 +123,6 @@ func withPeople(rows []causeRow) []causeRow {
 
 func hasFullMarks(c *grader.Contestant) bool {
 	return c.IsJudged() && c.Count(check.Accepted) == c.Valid()
-}
-
-func countFunc(all []*grader.Contestant, counts func(*grader.Contestant) bool) (n int) {
-	for _, c := range all {
-		if counts(c) {
-			n++
-		}
-	}
-	return n
 }
 
 // bands returns the full score, and then each fifth from the highest down.

@@ -284,8 +284,7 @@ func highestUsage(results []grader.Result) *runner.Usage {
 	var highest runner.Usage
 	for _, r := range results {
 		if r.Usage != nil {
-			highest.CPU = max(highest.CPU, r.Usage.CPU)
-			highest.Peak = max(highest.Peak, r.Usage.Peak)
+			highest = highest.Max(*r.Usage)
 		}
 	}
 	return &highest

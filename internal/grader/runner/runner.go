@@ -1,7 +1,7 @@
 // Package runner runs programs under limits on time, memory and output, in a sandbox if they need one.
 //
 // A Runner shares the machine among the runs. Make a Command, directly or through a Sandbox, wait for
-// a Turn, and give the command to Turn.Do. The Outcome says how the program ended and what it used.
+// a Lease, and give the command to Lease.Do. The Outcome says how the program ended and what it used.
 //
 // Programs are started by supervisors. A supervisor is a copy of this process, outside the terminal's
 // session, that runs one program at a time. It owns every process that the program starts, and ends them
@@ -56,6 +56,9 @@ type Usage struct {
 	Peak int64 // bytes resident; 0 if unknown
 }
 
+// Max returns the higher of each figure.
+func (u Usage) Max(other Usage) Usage { return Usage{max(u.CPU, other.CPU), max(u.Peak, other.Peak)} }
+
 // A Run is a program and what it reads and writes.
 type Run struct {
 	Command   Command
@@ -88,34 +91,34 @@ func (r *Runner) Jobs() int { return r.slots.jobs }
 // MaxAlive returns how many runs can be alive at a time, the sleeping ones included.
 func (r *Runner) MaxAlive() int { return r.slots.maxAlive() }
 
-// A Turn is the right to run programs, one after another, until End is called.
-type Turn struct {
+// A Lease is the right to run programs, one after another, until End is called.
+type Lease struct {
 	runner *Runner
 	slot   *slot
 }
 
-// Wait returns a turn when there is room for another run. Turns are given in the order of the calls.
-func (r *Runner) Wait() *Turn { return &Turn{runner: r, slot: r.slots.acquire(false)} }
+// Wait returns a lease when there is room for another run. Leases are given in the order of the calls.
+func (r *Runner) Wait() *Lease { return &Lease{runner: r, slot: r.slots.acquire(false)} }
 
 // End leaves the room to another run.
-func (t *Turn) End() { t.slot.release() }
+func (l *Lease) End() { l.slot.release() }
 
 // Do runs a program. An error means that the program has no outcome, for
 // example because it could not be started. Its text continues the program's name.
-func (t *Turn) Do(ctx context.Context, run Run) (Outcome, error) {
-	outcome, err := t.attempt(ctx, run)
+func (l *Lease) Do(ctx context.Context, run Run) (Outcome, error) {
+	outcome, err := l.attempt(ctx, run)
 	if err == nil || run.Alone || errors.Is(err, ErrNotExecutable) {
 		return outcome, err
 	}
 	run.Alone = true // The other runs may have used up the machine's descriptors, processes or time.
-	return t.attempt(ctx, run)
+	return l.attempt(ctx, run)
 }
 
-func (t *Turn) attempt(ctx context.Context, run Run) (Outcome, error) {
-	r := t.runner
+func (l *Lease) attempt(ctx context.Context, run Run) (Outcome, error) {
+	r := l.runner
 	if run.Alone {
-		t.slot.release()
-		t.slot = r.slots.acquire(true)
+		l.slot.release()
+		l.slot = r.slots.acquire(true)
 	}
 	if err := ctx.Err(); err != nil {
 		return Outcome{}, err
@@ -125,7 +128,7 @@ func (t *Turn) attempt(ctx context.Context, run Run) (Outcome, error) {
 		return Outcome{}, fmt.Errorf("could not be started: %w", err)
 	}
 	keepListening := context.AfterFunc(ctx, s.closeStdin)
-	answer, err := s.call(run, t.slot.setAsleep)
+	answer, err := s.call(run, l.slot.setAsleep)
 	if keepListening() && err == nil && !answer.Last {
 		r.release(s)
 	} else {
@@ -137,7 +140,7 @@ func (t *Turn) attempt(ctx context.Context, run Run) (Outcome, error) {
 	case err != nil:
 		return Outcome{}, fmt.Errorf("was lost, because the process that watched it ended: %w", err)
 	}
-	answer.Outcome.Overlapped = t.slot.hasOverlapped()
+	answer.Outcome.Overlapped = l.slot.hasOverlapped()
 	return answer.Outcome, answer.err()
 }
 
@@ -149,9 +152,9 @@ func (r *Runner) Tool(ctx context.Context, command Command, limits Limits) (Outc
 	var messages []byte
 	command.MergeStderr = true
 	keep := func(output io.Reader) { messages, _ = io.ReadAll(output) }
-	turn := r.Wait()
-	defer turn.End()
-	outcome, err := turn.Do(ctx, Run{Command: command, Limits: limits, MaxOutput: MaxMessages, Output: keep})
+	lease := r.Wait()
+	defer lease.End()
+	outcome, err := lease.Do(ctx, Run{Command: command, Limits: limits, MaxOutput: MaxMessages, Output: keep})
 	return outcome, string(messages), err
 }
 

@@ -51,9 +51,9 @@ var generous = Limits{Time: time.Minute, Memory: 256 << 20}
 // shellOn runs a script with "input" on its standard input, and returns its output too. $0 is this test's program.
 func shellOn(ctx context.Context, r *Runner, limits Limits, script string) (Outcome, string, error) {
 	var output strings.Builder
-	turn := r.Wait()
-	defer turn.End()
-	outcome, err := turn.Do(ctx, Run{
+	lease := r.Wait()
+	defer lease.End()
+	outcome, err := lease.Do(ctx, Run{
 		Command:   Command{Args: []string{"sh", "-c", script, os.Args[0]}},
 		Limits:    limits,
 		MaxOutput: 1000,

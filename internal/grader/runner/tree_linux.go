@@ -74,7 +74,7 @@ func (t *processTree) sample() sample {
 	for _, own := range t.ownCPU {
 		ownTotal += own
 	}
-	s.usage = higher(s.usage, Usage{CPU: ownTotal, Peak: t.totalMemory(members, resident)})
+	s.usage = s.usage.Max(Usage{CPU: ownTotal, Peak: t.totalMemory(members, resident)})
 	return s
 }
 

@@ -70,7 +70,7 @@ func (t *processTree) sample() sample {
 		usage.Peak = max(usage.Peak, int64(memory.PeakWorkingSetSize))
 		private += int64(min(memory.WorkingSetSize, memory.PagefileUsage)) // This leaves out shared libraries.
 	}
-	return sample{usage: higher(usage, Usage{CPU: t.job.cpu(), Peak: private})}
+	return sample{usage: usage.Max(Usage{CPU: t.job.cpu(), Peak: private})}
 }
 
 // awaitExit may release the process, because kill needs no number here.

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/candyring/candyring/internal/files"
 )
 
 // systemPaths are visible in every sandbox. They hold the system's programs, libraries and headers.
@@ -110,7 +112,7 @@ func (v *view) options() []string {
 		case shown == v.isVisible(filepath.Dir(path)): // Its folder already decides that.
 		case shown:
 			mounts = append(mounts, "--ro-bind", path, path)
-		case isFolder(path):
+		case files.IsFolder(path):
 			mounts = append(mounts, "--tmpfs", path)
 			locks = append(locks, "--remount-ro", path)
 		default:
@@ -123,11 +125,6 @@ func (v *view) options() []string {
 		}
 	}
 	return slices.Concat(mounts, links, locks)
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // searchPaths returns PATH and LD_LIBRARY_PATH, with only those of the user's folders that are visible.

@@ -78,7 +78,7 @@ func (j *job) watch(ctx context.Context, tree *processTree, folder Folder) (end 
 			if c.isAsleep() != wasAsleep {
 				j.reportSleep(c.isAsleep())
 			}
-			end.usage = higher(end.usage, now.usage)
+			end.usage = end.usage.Max(now.usage)
 			end.crowded = now.crowded
 			end.starved = c.age > l.maxAge()
 			usedTooMuch := end.usage.Peak > l.Memory || end.usage.CPU > l.cpuCutoff()
@@ -90,7 +90,7 @@ func (j *job) watch(ctx context.Context, tree *processTree, folder Folder) (end 
 	tree.kill()
 	<-exited
 	end.exitInfo = tree.finish()
-	end.usage = higher(end.usage, end.recorded)
+	end.usage = end.usage.Max(end.recorded)
 	end.overfull = folder.isOverfull()
 	return end
 }
@@ -101,5 +101,3 @@ func (j *job) pauseAt(age time.Duration) time.Duration {
 	}
 	return min(max(minPause, age/2), maxPause)
 }
-
-func higher(a, b Usage) Usage { return Usage{CPU: max(a.CPU, b.CPU), Peak: max(a.Peak, b.Peak)} }

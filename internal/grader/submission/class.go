@@ -21,6 +21,7 @@ import (
 	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/files"
 	"github.com/candyring/candyring/internal/grader/roster"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 // Options say how to read downloads.
@@ -30,7 +31,7 @@ type Options struct {
 	// Platform is one of Platforms, or "" to go by each download's names.
 	Platform string
 	// Outputs is set if the class has handed in outputs, and not sources.
-	Outputs Outputs
+	Outputs *testset.Matcher
 	// Roster, if set, says who is who. Its columns are chosen here.
 	Roster *roster.Roster
 }

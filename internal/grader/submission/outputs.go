@@ -9,16 +9,6 @@ import (
 	"github.com/candyring/candyring/internal/grader/build"
 )
 
-// Outputs tells a class's output files by the tests that they are for.
-type Outputs interface {
-	// IsWhole reports whether a file with this name may be all of a contestant's outputs.
-	IsWhole(name string) bool
-	// Match returns each test's output among some files, or nil.
-	Match(tree files.Tree) []*files.File
-	// AreSeveral reports whether some files are the outputs of several contestants.
-	AreSeveral(tree files.Tree) bool
-}
-
 // mayHoldWork reports whether an entry may be a contestant, even with no id.
 func (c *Class) mayHoldWork(e *entry) bool {
 	isWork := build.IsSource

@@ -16,7 +16,7 @@ type Call struct {
 	opened      time.Time
 	isEssential bool
 
-	// These tell its size: see survey.go.
+	// These tell its size: see snapshot.go.
 	bytes          int64 // that are known to be its own
 	movedBefore    int64 // by its connection
 	hasLastRequest bool
@@ -95,8 +95,8 @@ func (c *Call) ReceivedLast(bytes int) {
 	})
 }
 
-// Made counts bytes that did not come from the connection, such as a response.
-func (c *Call) Made(bytes int) {
+// Allocated counts bytes that did not come from the connection, such as a response.
+func (c *Call) Allocated(bytes int) {
 	c.update(func() { c.bytes += int64(bytes) })
 	c.conn.limits.take(bytes)
 }

@@ -68,7 +68,7 @@ func (l *Limits) Accept(ctx context.Context) (*Conn, error) {
 		}
 	}
 	if l.Connections() >= l.MaxConnections {
-		// A survey for each new connection would be slow, so a hundredth are closed at once.
+		// A snapshot for each new connection would be slow, so a hundredth are closed at once.
 		idlest, _ := l.awaitIdlest(Connections)
 		l.closeFirst(l.MaxConnections/100+1, idlest, Connections)
 	}

@@ -40,7 +40,7 @@ func (l *Limits) closeFirst(n int, conns []connState, reached Cap) {
 // The oldest busy connections are left out, so that they can finish. Together
 // they may take half of MaxConnections, or half of the low mark if memory is short.
 func (l *Limits) idlest(reached Cap) (idle, others []connState) {
-	conns, _ := l.survey()
+	conns, _ := l.snapshot()
 	slices.SortFunc(conns, func(a, b connState) int { return a.Opened.Compare(b.Opened) })
 	room := int64(l.MaxConnections / 2)
 	if reached == Memory {

@@ -94,8 +94,8 @@ func (l *Limits) inUse() int64 {
 	if !l.Heap.IsShared || size <= m.low {
 		return size
 	}
-	if time.Since(m.estimated) >= settleTime { // A survey of thousands of connections takes a millisecond.
-		conns, large := l.survey()
+	if time.Since(m.estimated) >= settleTime { // A snapshot of thousands of connections takes a millisecond.
+		conns, large := l.snapshot()
 		callers := 0
 		for _, conn := range conns {
 			callers += 1 + conn.calls

@@ -113,7 +113,7 @@ func TestACallerThatTheServerHoldsUpHasNotStalled(t *testing.T) {
 		defer r.pauseReclaiming(r.memory.high)()
 		go call.conn.AfterRead(mib)
 		time.Sleep(2 * stallTimeout)
-		if _, large := r.survey(); large[0].isStalled {
+		if _, large := r.snapshot(); large[0].isStalled {
 			t.Error("it counts as stalled")
 		}
 	})
@@ -150,7 +150,7 @@ func TestAnUnreadResponseEndsItsConnection(t *testing.T) {
 		var conns, others []*Conn
 		for range 36 {
 			call := r.upload(0)
-			call.Made(4 * mib)
+			call.Allocated(4 * mib)
 			call.Sending()
 			call.End()
 			r.hold(call.conn.Closed, 3*mib)
@@ -294,7 +294,7 @@ func TestAtTheCapTheIdlestConnectionIsClosed(t *testing.T) {
 		slow, used, idlest := r.upload(mib), r.upload(0), r.upload(0)
 		slow.goSlowly()
 		time.Sleep(time.Second)
-		used.Made(0)
+		used.Allocated(0)
 		unused := r.connect()
 		time.Sleep(time.Second)
 		for _, want := range []*Conn{unused, idlest.conn, used.conn} {
@@ -378,7 +378,7 @@ func TestWhatIsMadeIsMeasured(t *testing.T) {
 	with(t, smallServer, func(t *testing.T, r *rig) {
 		call := r.upload(0)
 		r.garbage.Store(r.memory.high)
-		call.Made(measureBytes)
+		call.Allocated(measureBytes)
 		synctest.Wait()
 		if r.collections.Load() != 1 {
 			t.Errorf("%d collections", r.collections.Load())

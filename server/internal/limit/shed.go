@@ -21,7 +21,7 @@ const (
 //
 // It reports false if it finds only the oldest calls, and active connections that are too few to matter.
 func (l *Limits) shed(round int) (hasShed bool) {
-	conns, large := l.survey()
+	conns, large := l.snapshot()
 	calls := slices.DeleteFunc(slices.Clone(large), func(c callState) bool { return !c.isStalled })
 	if len(calls) == 0 {
 		// A quarter go in the first round of a shortage, and a quarter more in each further one.
@@ -42,7 +42,7 @@ func (l *Limits) shed(round int) (hasShed bool) {
 
 // shedSpared is the last resort, for when the calls that shed spares take far more than they seem to.
 func (l *Limits) shedSpared() {
-	conns, large := l.survey()
+	conns, large := l.snapshot()
 	if len(large) > 0 {
 		l.revoke(newest(large, 1))
 		return

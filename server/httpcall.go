@@ -24,9 +24,9 @@ const (
 	lingerTime        = 2 * time.Second
 )
 
-// An exchange is one HTTP request. It stands in for the body and the
+// An httpCall is one HTTP request. It stands in for the body and the
 // ResponseWriter, so that the limits know when the server waits for the caller.
-type exchange struct {
+type httpCall struct {
 	http.ResponseWriter
 	s       *Server
 	request *http.Request
@@ -44,18 +44,18 @@ type exchange struct {
 	err     error // why the call failed
 }
 
-type exchangeKey struct{}
+type httpCallKey struct{}
 
-// exchangeOf returns nil for a gRPC call.
-func exchangeOf(ctx context.Context) *exchange {
-	x, _ := ctx.Value(exchangeKey{}).(*exchange)
+// httpCallOf returns nil for a gRPC call.
+func httpCallOf(ctx context.Context) *httpCall {
+	x, _ := ctx.Value(httpCallKey{}).(*httpCall)
 	return x
 }
 
-// withExchange makes each request a call of package limit.
-func (s *Server) withExchange(next http.Handler) http.Handler {
+// withHTTPCall makes each request a call of package limit.
+func (s *Server) withHTTPCall(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		x := &exchange{ResponseWriter: w, s: s, request: r, control: http.NewResponseController(w)}
+		x := &httpCall{ResponseWriter: w, s: s, request: r, control: http.NewResponseController(w)}
 		if s.begin() {
 			defer s.running.Done()
 		} else {
@@ -76,7 +76,7 @@ func (s *Server) withExchange(next http.Handler) http.Handler {
 		if s.maxAge > 0 && time.Since(x.conn.Opened) >= s.maxAge {
 			w.Header().Set("Connection", "close") // Over HTTP/2, net/http makes this a GOAWAY.
 		}
-		ctx := context.WithValue(metadata.NewIncomingContext(r.Context(), metadataOf(r.Header)), exchangeKey{}, x)
+		ctx := context.WithValue(metadata.NewIncomingContext(r.Context(), metadataOf(r.Header)), httpCallKey{}, x)
 		x.ctx, x.call = x.conn.Open(ctx, routes[r.URL.Path].isEssential || r.Method == http.MethodGet)
 		defer x.finish()
 		r = r.WithContext(x.ctx)
@@ -95,7 +95,7 @@ func metadataOf(header http.Header) metadata.MD {
 }
 
 // fail records why the call failed, and sets the headers that go with that.
-func (x *exchange) fail(err error) {
+func (x *httpCall) fail(err error) {
 	x.err = err
 	if isRefusal(err) {
 		x.Header().Set("Retry-After", "1")
@@ -105,7 +105,7 @@ func (x *exchange) fail(err error) {
 	}
 }
 
-func (x *exchange) Read(p []byte) (n int, err error) {
+func (x *httpCall) Read(p []byte) (n int, err error) {
 	if x.body != nil {
 		return x.body.Read(p)
 	}
@@ -135,9 +135,9 @@ func (x *exchange) Read(p []byte) (n int, err error) {
 }
 
 // Close leaves the body to net/http.
-func (*exchange) Close() error { return nil }
+func (*httpCall) Close() error { return nil }
 
-func (x *exchange) WriteHeader(code int) {
+func (x *httpCall) WriteHeader(code int) {
 	x.status = code
 	if x.leavesBody() {
 		x.Header().Set("Connection", "close") // net/http would otherwise wait for the body before it answers.
@@ -145,8 +145,8 @@ func (x *exchange) WriteHeader(code int) {
 	x.ResponseWriter.WriteHeader(code)
 }
 
-func (x *exchange) Write(p []byte) (n int, err error) {
-	x.call.Made(len(p))
+func (x *httpCall) Write(p []byte) (n int, err error) {
+	x.call.Allocated(len(p))
 	x.send(func() {
 		if x.isEmbedded {
 			n, err = x.conn.Meter.Write(x.ResponseWriter, p)
@@ -158,24 +158,24 @@ func (x *exchange) Write(p []byte) (n int, err error) {
 }
 
 // send first ends the turn, so that no other call waits for this one's caller.
-func (x *exchange) send(write func()) {
+func (x *httpCall) send(write func()) {
 	x.leaveTurn()
 	defer x.call.Sending()()
 	interrupt(x.conn.Closed, x.control.SetWriteDeadline, write)
 }
 
-func (x *exchange) leaveTurn() {
+func (x *httpCall) leaveTurn() {
 	if x.endTurn != nil {
 		x.endTurn()
 		x.endTurn = nil
 	}
 }
 
-func (x *exchange) leavesBody() bool {
+func (x *httpCall) leavesBody() bool {
 	return x.request.ProtoMajor == 1 && !x.hasBody && x.request.ContentLength != 0
 }
 
-func (x *exchange) finish() {
+func (x *httpCall) finish() {
 	x.leaveTurn()
 	// Over HTTP/1.1 a connection holds only one response, so what is buffered need not be counted.
 	if x.request.ProtoMajor > 1 || x.leavesBody() {
@@ -189,7 +189,7 @@ func (x *exchange) finish() {
 
 // discardBody is for the many clients that read only when they have
 // sent the whole body. They would otherwise see a reset, and not the refusal.
-func (x *exchange) discardBody() {
+func (x *httpCall) discardBody() {
 	x.conn.IsDiscarding.Store(true)
 	for range maxDiscard / lingerBytes {
 		_ = x.control.SetReadDeadline(time.Now().Add(lingerTime))

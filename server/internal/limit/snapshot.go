@@ -12,7 +12,7 @@ const (
 	essentialTime = time.Second
 )
 
-// A connState is a connection, as it was at a survey.
+// A connState is a connection, as it was at a snapshot.
 type connState struct {
 	*Conn
 	idle   time.Duration
@@ -22,7 +22,7 @@ type connState struct {
 	isBusy bool // it has made progress lately, or has a large call that has not stalled
 }
 
-// A callState is a large call, as it was at a survey.
+// A callState is a large call, as it was at a snapshot.
 type callState struct {
 	*Call
 	size       int64 // the most that it may have taken since memory was plentiful
@@ -30,8 +30,8 @@ type callState struct {
 	mayBeSmall bool // it is a new essential call, which may look large only because its connection is busy
 }
 
-// survey returns every connection, and the large calls.
-func (l *Limits) survey() (conns []connState, large []callState) {
+// snapshot returns every connection, and the large calls.
+func (l *Limits) snapshot() (conns []connState, large []callState) {
 	now := time.Now()
 	for _, c := range l.connections() {
 		c.mu.Lock()
