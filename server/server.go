@@ -5,7 +5,7 @@
 // Make a [Server] with [New], give it listeners with Serve and ServeHTTPListener, and end it with Shutdown.
 //
 // Inside, a call is admitted in call.go if it comes by gRPC, and in httpcall.go if by HTTP. Both
-// ask package limit for its turn. Package service then answers it, or solve.go if it is a batch.
+// ask package limit for its turn. Package service then answers it, or batch.go if it is a batch.
 package server
 
 import (

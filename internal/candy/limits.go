@@ -1,6 +1,7 @@
 package candy
 
 import (
+	"fmt"
 	"math"
 	"slices"
 )
@@ -92,4 +93,83 @@ func (l Limits) Step(high, n int) []uint16 {
 		circle[child] = uint16(l.MaxCount)
 	}
 	return circle
+}
+
+// vectorCounts is how many counts admitsEven takes at a time.
+const vectorCounts = 16
+
+// admitsEven reports whether all counts are even, and from low to low+span. The number of counts
+// is a multiple of vectorCounts, and not 0. It is a vector loop if the processor has one.
+var admitsEven = admitsEvenGo
+
+func admitsEvenGo(counts []uint16, low, span uint16) bool {
+	var allBits, highest uint16
+	for _, count := range counts {
+		allBits |= count
+		highest = max(highest, count-low)
+	}
+	return allBits%2 == 0 && highest <= span
+}
+
+// Admits reports whether a circle is within the limits.
+func (l Limits) Admits(circle []uint16) bool {
+	return l.AdmitsChildren(len(circle)) && l.AdmitsCounts(circle)
+}
+
+// AdmitsChildren reports whether a circle may have n children.
+func (l Limits) AdmitsChildren(n int) bool { return l.MinChildren <= n && n <= l.MaxChildren }
+
+// AdmitsCounts reports whether CheckCount finds no fault in any of the counts.
+func (l Limits) AdmitsCounts(counts []uint16) bool {
+	if l.OddCounts {
+		return !slices.ContainsFunc(counts, func(count uint16) bool {
+			return int(count) < l.MinCount || int(count) > l.MaxCount
+		})
+	}
+	low := uint16(l.MinCount)
+	span := uint16(l.MaxCount - l.MinCount)
+	if len(counts) < vectorCounts {
+		return admitsEvenGo(counts, low, span)
+	}
+	whole := counts[:len(counts)/vectorCounts*vectorCounts]
+	last := counts[len(counts)-vectorCounts:] // These may overlap the others.
+	return admitsEven(whole, low, span) && admitsEven(last, low, span)
+}
+
+// A Reason is a kind of Fault. The values are those of the API's enum.
+type Reason int
+
+// The reasons, in the order in which they are checked.
+const (
+	ChildrenOutOfRange Reason = iota + 1
+	CountOutOfRange
+	OddCount
+)
+
+// A Fault says why some limits refuse a circle.
+type Fault struct {
+	Reason     Reason
+	Child      int   // from 1; 0 when the fault is in N
+	Value      int64 // N, or that child's count
+	Limits     Limits
+	Extendable bool // Extended admits the whole circle
+}
+
+// Message describes the fault. If Extended admits the circle, the message says
+// so, and uses extendedName for it: a flag, an enum value or a Go name.
+func (f *Fault) Message(extendedName string) string {
+	l := f.Limits
+	var text string
+	switch f.Reason {
+	case ChildrenOutOfRange:
+		text = fmt.Sprintf("N is %d, outside %d to %d", f.Value, l.MinChildren, l.MaxChildren)
+	case CountOutOfRange:
+		text = fmt.Sprintf("child %d has %d, outside %d to %d", f.Child, f.Value, l.MinCount, l.MaxCount)
+	case OddCount:
+		text = fmt.Sprintf("child %d has %d, an odd count", f.Child, f.Value)
+	}
+	if f.Extendable {
+		text += "; " + extendedName + " admits this case"
+	}
+	return text
 }

@@ -13,11 +13,15 @@
 package grader
 
 import (
+	"cmp"
+	"maps"
+	"math"
 	"slices"
 
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/diagnose"
 	"github.com/candyring/candyring/internal/grader/build"
+	"github.com/candyring/candyring/internal/grader/roster"
 	"github.com/candyring/candyring/internal/grader/runner"
 	"github.com/candyring/candyring/internal/grader/submission"
 	"github.com/candyring/candyring/internal/judgefile"
@@ -112,4 +116,113 @@ func skippedResult() Result {
 	r := newResult(check.NotRun, "skipped after an earlier failure")
 	r.Skipped = true
 	return r
+}
+
+// DefaultPoints is a full mark, unless the teacher or the roster gives another.
+const DefaultPoints = 100
+
+// A Marking turns results into points. The zero value gives the share of DefaultPoints.
+type Marking struct {
+	Full         float64
+	AllOrNothing bool
+}
+
+// Points rounds down to a hundredth.
+// There are none if the contestant was not judged, or had nothing to judge.
+func (m Marking) Points(c *Contestant) (points float64, ok bool) {
+	accepted := c.Count(check.Accepted)
+	if !c.IsJudged() || slices.Contains(c.Review, NoSource) {
+		return 0, false
+	}
+	if m.AllOrNothing && accepted < c.Valid() {
+		return 0, true
+	}
+	// Whole numbers keep 0.29 from being rounded down to 0.28.
+	millionths := int64(math.Round(cmp.Or(m.Full, DefaultPoints) * 1e6))
+	hundredths := millionths * int64(accepted) / int64(c.Valid()) / 1e4
+	return float64(hundredths) / 100, true
+}
+
+// Marks returns those for a roster, with no feedback yet.
+func (b *Gradebook) Marks() (marks []roster.Mark) {
+	for i, c := range b.Contestants {
+		if points, ok := b.Marking.Points(c); ok {
+			marks = append(marks, roster.Mark{Contestant: i, Points: points})
+		}
+	}
+	return marks
+}
+
+// A Reason is why the teacher should look at a contestant. None changes a mark.
+type Reason string
+
+// The reasons, spelled as in reports.
+const (
+	NoSource        Reason = "no-source"
+	SeveralPrograms Reason = "several-programs"
+	NotJudged       Reason = "not-judged"
+	Late            Reason = "late"
+	ConstantOutput  Reason = "constant-output"
+	SameCode        Reason = "same-code"
+	NotOnRoster     Reason = "not-on-roster"
+	AlreadyMarked   Reason = "already-marked"
+	NothingHandedIn Reason = "nothing-handed-in"
+)
+
+// Reasons lists them in the order of reports.
+var Reasons = []Reason{
+	NoSource, SeveralPrograms, NotJudged, Late, ConstantOutput, SameCode,
+	NotOnRoster, AlreadyMarked, NothingHandedIn,
+}
+
+// AddReason adds a reason, if it holds.
+func (c *Contestant) AddReason(reason Reason, holds bool) {
+	if holds {
+		c.Review = append(c.Review, reason)
+	}
+	inOrder := func(a, b Reason) int { return slices.Index(Reasons, a) - slices.Index(Reasons, b) }
+	slices.SortFunc(c.Review, inOrder)
+}
+
+// reviewOutputs looks for one output on tests whose answers differ. It takes a digest of each test's answers.
+func (c *Contestant) reviewOutputs(evidence []diagnose.Evidence, answers []uint32) {
+	differs := false
+	for _, e := range evidence {
+		if !e.Result.Answered() {
+			return
+		}
+		differs = differs || answers[e.Test] != answers[evidence[0].Test]
+	}
+	c.AddReason(ConstantOutput, differs && ignoresInput(evidence))
+}
+
+func (b *Gradebook) review() {
+	byCode := map[string][]*Contestant{}
+	for _, c := range b.Contestants {
+		hasNoOutput := c.Submission != nil && c.Valid() > 0 && c.Count(check.Missing) == c.Valid()
+		c.AddReason(NoSource, c.Unbuilt != nil && c.Unbuilt.NoSource || hasNoOutput)
+		c.AddReason(SeveralPrograms, c.Programs+c.UnbuiltPrograms > 1)
+		c.AddReason(NotJudged, !c.IsJudged())
+		c.AddReason(Late, c.Submission != nil && c.Submission.IsLate)
+		if code := c.Files.Fingerprint(c.MainFile()); code != "" {
+			byCode[code] = append(byCode[code], c)
+		}
+	}
+	for _, group := range byCode {
+		for _, c := range group {
+			c.SameCode = group
+			c.AddReason(SameCode, len(group) > 1)
+		}
+	}
+}
+
+// MainFile is Source, or the largest source if none was built. It may be empty.
+func (c *Contestant) MainFile() string {
+	largest := c.Source
+	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
+		if c.Source == "" && build.IsSource(name) && len(c.Files[name]) > len(c.Files[largest]) {
+			largest = name
+		}
+	}
+	return largest
 }

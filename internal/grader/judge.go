@@ -1,12 +1,18 @@
 package grader
 
 import (
+	"bufio"
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"strings"
 	"sync/atomic"
 
 	"github.com/candyring/candyring/internal/check"
 	"github.com/candyring/candyring/internal/diagnose"
+	"github.com/candyring/candyring/internal/escape"
 	"github.com/candyring/candyring/internal/grader/build"
 	"github.com/candyring/candyring/internal/grader/runner"
 	"github.com/candyring/candyring/internal/judgefile"
@@ -100,4 +106,181 @@ func (j *Judge) CheckSetup(ctx context.Context) error {
 		return nil
 	}
 	return j.Program.CheckSetup(ctx)
+}
+
+// A Trial is one test, prepared for one run of a program.
+type Trial struct {
+	Input     func() io.Reader // returns the input from its start, in canonical form
+	InputSize int64
+	Cases     int
+	Answers   []byte // one line for each case
+	// LineOf returns the line on which a case starts in the test's own file. Cases count from 0.
+	LineOf func(index int) int
+
+	earlier []byte // the first of the Answers, which earlier runs have given
+}
+
+// oneALine returns the trial with each number on a line of its own.
+func (t Trial) oneALine() Trial {
+	input, _ := io.ReadAll(t.Input())
+	input = bytes.ReplaceAll(input, []byte(" "), []byte("\n"))
+	t.Input = func() io.Reader { return bytes.NewReader(input) }
+	return t
+}
+
+// TrialOf returns a trial of some cases.
+func TrialOf(format *judgefile.Format, circles ...[]uint16) Trial {
+	file := diagnose.Evidence{Circles: circles}.Example(format)
+	return Trial{
+		Input:     func() io.Reader { return strings.NewReader(file.Input) },
+		InputSize: int64(len(file.Input)),
+		Cases:     len(circles),
+		Answers:   []byte(file.Expected),
+		LineOf: func(index int) int {
+			before := format.AppendStart(nil, len(circles))
+			for _, circle := range circles[:index] {
+				before = format.AppendCase(before, circle)
+			}
+			return 1 + bytes.Count(before, []byte("\n"))
+		},
+	}
+}
+
+// runOnce runs the program on a trial.
+func (j *Judge) runOnce(
+	ctx context.Context, lease *runner.Lease, t Trial, alone bool,
+) (Result, runner.Outcome) {
+	var r Result
+	run := runner.Run{
+		Command:   j.Program.Command,
+		Limits:    j.Limits,
+		MaxOutput: 1<<20 + 32*int64(t.Cases),
+		Input:     t.Input,
+		InputSize: t.InputSize,
+		Alone:     alone,
+	}
+	var end runner.Tail
+	run.Output = func(output io.Reader) {
+		comparison := check.Compare(io.MultiReader(bytes.NewReader(t.earlier), io.TeeReader(output, &end)))
+		comparison.Expect(t.Answers, t.LineOf)
+		r.Result, _ = comparison.Finish() // If reading fails, so does the run.
+	}
+	outcome, err := lease.Do(ctx, run)
+	if errors.Is(err, runner.ErrNotExecutable) {
+		return newResult(check.NotRun, escape.Text(err.Error())), outcome
+	}
+	if err != nil {
+		return notJudged(err), outcome
+	}
+	r.Usage = &outcome.Usage
+	r.Outcome = outcome
+	r.applyEnding(run, outcome)
+	if j.Program.OutOfHeap(outcome, end) {
+		r.Verdict = check.MemoryLimit // We chose the size of the heap, to fit the limit.
+		r.BadExit = false
+		r.Detail = "java.lang.OutOfMemoryError: the heap is full"
+	}
+	if j.Lenient {
+		r.Forgive()
+	}
+	if r.Verdict == check.Accepted {
+		j.hasPassed.Store(true)
+		return r, outcome
+	}
+	const scratchSize = 1 << 20 // bytes
+	if err := run.Command.Folder.CheckSpace(scratchSize); err != nil {
+		return notJudged(err), runner.Outcome{}
+	}
+	return r, outcome
+}
+
+// applyEnding replaces the verdict on the output, if the program did not end well.
+func (r *Result) applyEnding(run runner.Run, outcome runner.Outcome) {
+	limits := run.Limits
+	switch outcome.Ending {
+	case runner.Failed:
+		r.Verdict = check.RuntimeError
+		r.BadExit = !outcome.Crashed
+		r.Detail = outcome.Status
+		if outcome.ErrorLine != "" {
+			r.Detail += "; it said " + escape.QuoteLine(outcome.ErrorLine)
+		}
+	case runner.OverThreads:
+		r.Verdict = check.RuntimeError
+		r.Detail = fmt.Sprintf("more than %d processes and threads", runner.MaxThreads)
+	case runner.OverFiles:
+		r.Verdict = check.OutputLimit
+		r.Detail = fmt.Sprintf("more than %d MB of files", run.Command.Folder.MaxSize>>20)
+	case runner.OverWall:
+		r.Verdict = check.TimeLimit
+		r.Detail = fmt.Sprintf("still running after %v by the clock", limits.Wall())
+	case runner.SlightlyOverCPU, runner.OverCPU:
+		r.Verdict = check.TimeLimit
+		r.Detail = fmt.Sprintf("more than %v of CPU time", limits.Time)
+	case runner.OverMemory:
+		r.Verdict = check.MemoryLimit
+		r.Detail = fmt.Sprintf("more than %g MB of memory", float64(limits.Memory)/(1<<20))
+	case runner.OverOutput:
+		r.Verdict = check.OutputLimit
+		r.Detail = fmt.Sprintf("more than %d KB of output", run.MaxOutput>>10)
+	}
+}
+
+// maxOneByOne is the most cases in a test of a program that answers one case a run.
+const maxOneByOne = 1000
+
+// runTest runs the program on a test. The contest's statement gives a program one case, but a
+// file may hold many. So a program that prints one answer for such a file is run once for each case.
+func (j *Judge) runTest(ctx context.Context, lease *runner.Lease, format *judgefile.Format, t Trial) Result {
+	r := j.runIn(ctx, lease, t)
+	if format.CasesPerTest > 1 || t.Cases == 1 || !hasOneAnswer(r, t) {
+		return r
+	}
+	highest := *r.Usage
+	input := bufio.NewReader(t.Input())
+	answered := 0 // bytes of the answers
+	for answer := range bytes.Lines(t.Answers) {
+		if r.Cases > 0 && t.Cases > maxOneByOne {
+			return notJudged(fmt.Errorf("the program answers one case a run, and a test may then have at most %d; "+
+				"this one has %d, so split it", maxOneByOne, t.Cases))
+		}
+		children, _ := input.ReadString('\n')
+		counts, _ := input.ReadString('\n')
+		cases := r.Cases + 1
+		r = j.runIn(ctx, lease, Trial{
+			Input:     func() io.Reader { return strings.NewReader(children + counts) },
+			InputSize: int64(len(children) + len(counts)),
+			Cases:     1,
+			Answers:   t.Answers[:answered+len(answer)],
+			LineOf:    t.LineOf,
+			earlier:   t.Answers[:answered],
+		})
+		r.Cases = cases
+		answered += len(answer)
+		if r.Usage != nil {
+			highest = highest.Max(*r.Usage)
+			r.Usage = &highest
+		}
+		if r.Verdict == check.WrongAnswer && 1 < cases && cases < t.Cases {
+			r.Detail += ", and the later ones were not run"
+		}
+		if r.Verdict != check.Accepted {
+			break
+		}
+	}
+	return r
+}
+
+// hasOneAnswer reports whether a program ended by itself, and
+// printed one number, or the first answer among other text.
+func hasOneAnswer(r Result, t Trial) bool {
+	if r.Verdict == check.Accepted || !r.Ended() || r.Output.IsCut {
+		return false
+	}
+	first, _, _ := bytes.Cut(t.Answers, []byte("\n"))
+	comparison := check.Compare(strings.NewReader(r.Output.Text))
+	comparison.Expect(t.Answers[:len(first)+1], t.LineOf)
+	alone, _ := comparison.Finish()
+	isOneNumber := alone.Answered() && !alone.Reading.ExtraText
+	return isOneNumber || alone.Reading.Right && !r.Answered()
 }

@@ -2,6 +2,7 @@ package judgefile
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/candyring/candyring/internal/escape"
+	"github.com/candyring/candyring/internal/lazyregexp"
 )
 
 const (
@@ -130,4 +132,110 @@ func parseNumber(text string) (value int64, fault string) {
 	}
 	value, _ = strconv.ParseInt(signed, 10, 64)
 	return value, ""
+}
+
+// checkSeparators refuses a comma or a no-break space that may lie within a number rather than between two.
+func checkSeparators(tokens []token, line int) *Error {
+	if len(tokens) < 2 {
+		return nil
+	}
+	var spaced bool // some numbers are separated by white space
+	var celled bool // the line is a row of cells, separated by semicolons or tabs
+	var mixed bool  // some numbers are separated by something else than one no-break space
+	for _, t := range tokens[1:] {
+		spaced = spaced || strings.ContainsFunc(t.gap, unicode.IsSpace)
+		celled = celled || strings.ContainsAny(t.gap, ";\t")
+		mixed = mixed || !isGroupingSpace(t.gap)
+	}
+	for i, right := range tokens[1:] {
+		left := tokens[i]
+		isComma := right.gap == "," || right.gap == "，"
+		if !isComma && !isGroupingSpace(right.gap) || strings.HasSuffix(left.text, `"`) {
+			continue
+		}
+		whole, _, _ := strings.Cut(strings.TrimRight(toASCII(right.text), `"`), ".")
+		standsOut := isComma && spaced || !isComma && mixed
+		inOneCell := celled || right.quoted
+		isGrouped := grouped(strings.TrimLeft(toASCII(left.text), `"+-`), whole)
+		switch {
+		case isGrouped && (standsOut || inOneCell || whole[0] == '0'):
+			return ambiguous(left, right, line, "a thousands separator")
+		case isComma && inOneCell:
+			return ambiguous(left, right, line, "a decimal comma")
+		}
+	}
+	return nil
+}
+
+// isGroupingSpace is true of the spaces that some countries put between thousands.
+func isGroupingSpace(gap string) bool {
+	return len(gap) > 1 && slices.Contains([]string{"\u00a0", "\u202f", "\u2007", "\u2009"}, gap)
+}
+
+// grouped reports whether two runs of digits could be one number, split at its thousands.
+func grouped(left, right string) bool {
+	return allDigits(left) && len(left) <= 3 && left[0] != '0' && allDigits(right) && len(right) == 3
+}
+
+func ambiguous(left, right token, line int, separator string) *Error {
+	both := escape.Quote(strings.Trim(left.text+right.gap+right.text, `"`))
+	return position{line, left.column}.errorf("%s may have %s; "+
+		"write each number with digits alone, and use one kind of separator", both, separator)
+}
+
+// A spreadsheet writes a cell that starts with # for an error, and for a number that is too wide for its
+// column. Such a cell must not start a comment, because the numbers after it would be dropped unseen.
+var (
+	// errorWord matches an error in any language, such as #N/A, #WERT!, #Н/Д or #值!. It also matches #TODO.
+	errorWord = lazyregexp.New(`^#[A-Z[:^ascii:]][A-Z[:^ascii:]_/.0]*[!?]?$`)
+	// markedError matches those errors that no comment is likely to start with.
+	markedError = lazyregexp.New(`^#(?:NV|.+/.+|.+[!?！？])$`)
+	// cellAfterNumbers matches the errors that are taken for one even as the last cell of a row.
+	cellAfterNumbers = lazyregexp.New(`^#(?:N/[AD]|NV|(?:DIV/0|[\p{Lu}¡¿]+)[!?])$`)
+)
+
+// cellSeparators are those that a spreadsheet writes.
+const cellSeparators = ",;\t"
+
+// spreadsheetCell takes the rest of a line, from a #. It returns the cell
+// there if that is a spreadsheet's, and "" if the # starts a comment.
+func spreadsheetCell(rest string, isFirst bool, gapBefore string) string {
+	end := span(rest, func(r rune) bool { return r != '"' && !isSeparator(r) })
+	cell := rest[:end]
+	after := strings.TrimPrefix(rest[end:], `"`)
+	isHashes := strings.Trim(cell, "#") == ""
+	if !isHashes && !errorWord().MatchString(cell) {
+		return ""
+	}
+	const maxHeading = 6 // Markdown's deepest
+	isInTable := strings.IndexAny(after, cellSeparators) == 0
+	isMarked := markedError().MatchString(cell) || isHashes && len(cell) > maxHeading
+	switch {
+	case !isFirst && cellAfterNumbers().MatchString(cell):
+		return cell
+	case !isFirst && !strings.ContainsAny(gapBefore, cellSeparators):
+		return ""
+	case isInTable && cellsFollow(after, true), isMarked && cellsFollow(after, !isHashes):
+		return cell
+	}
+	return ""
+}
+
+// cellsFollow reports whether a text is one or more numbers, and perhaps a comment after them.
+// With orErrors, a spreadsheet's own cells count as numbers.
+func cellsFollow(text string, orErrors bool) bool {
+	found := false
+	for field := range strings.FieldsFuncSeq(text, isSeparator) {
+		field = strings.TrimFunc(field, isWrapping)
+		_, fault := parseNumber(field)
+		isCell := strings.HasPrefix(field, "##") && strings.Trim(field, "#") == "" || errorWord().MatchString(field)
+		switch {
+		case field == "":
+		case fault == "" || isCell && orErrors:
+			found = true
+		default:
+			return found && !isCell && strings.HasPrefix(field, "#")
+		}
+	}
+	return found
 }

@@ -1,7 +1,7 @@
 // Candy solves, checks, grades and generates test data for "Dividing candy".
 //
 // It holds only flags and printing, with a file for each subcommand. The work is done by package engine,
-// on this machine or through package remote on servers, and by package grader. exit.go has the exit codes.
+// on this machine or through package remote on servers, and by package grader.
 package main
 
 import (
@@ -9,15 +9,19 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/candyring/candyring/client/internal/remote"
 	"github.com/candyring/candyring/internal/config"
 	"github.com/candyring/candyring/internal/console"
+	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/grader/runner"
+	"github.com/candyring/candyring/internal/testset"
 )
 
 func main() { os.Exit(int(run())) }
@@ -89,3 +93,77 @@ Exit codes: 0 all is well, 1 a finding, 2 wrong usage, 3 could not finish.`,
 		SilenceUsage:  true,
 	}
 }
+
+// run executes the command line, and stops it at a signal.
+func run() exitCode {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	// With SIGPIPE caught, a write to a closed pipe returns an error, and temporary files are removed.
+	// We do not ignore the signal, because the programs that we run would inherit that.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	con := console.New(stderr{signals}, console.IsTerminal(os.Stderr))
+	finished := make(chan exitCode, 1)
+	go func() { finished <- execute(ctx, con) }()
+	select {
+	case code := <-finished:
+		return code
+	case received := <-signals:
+		cancel()
+		// Cleaning up is quick, but the command may be stuck writing to a full pipe.
+		select {
+		case <-finished:
+		case <-time.After(time.Second):
+		}
+		return exitBySignal(received.(syscall.Signal))
+	}
+}
+
+// stderr is standard error. When its reader has gone, it stops the command, as SIGPIPE would.
+// The signal itself cannot be used for that, because a broken connection raises it too.
+type stderr struct{ signals chan<- os.Signal }
+
+func (s stderr) Write(p []byte) (int, error) {
+	n, err := os.Stderr.Write(p)
+	if console.IsClosedPipe(err) {
+		select {
+		case s.signals <- syscall.SIGPIPE:
+		default:
+		}
+	}
+	return n, err
+}
+
+// An exitCode is how the process ends. If several codes apply, the highest is used.
+type exitCode int
+
+const (
+	exitOK         exitCode = iota
+	exitFinding             // invalid input, a verdict other than AC, a surviving mistake, a counterexample
+	exitUsage               // wrong usage
+	exitUnfinished          // the command could not finish
+)
+
+// exitBySignal returns the code that a shell reports for a process that a signal ended.
+func exitBySignal(signal syscall.Signal) exitCode { return 128 + exitCode(signal) }
+
+// exitAfterReading returns the code for a command that has read a set of tests.
+func exitAfterReading(set *testset.Set, summary engine.Summary) exitCode {
+	switch {
+	case len(set.Failures) > 0 || summary.Unreadable > 0:
+		return exitUnfinished
+	case summary.Faults > 0:
+		return exitFinding
+	}
+	return exitOK
+}
+
+// A usageError is wrong usage that cobra cannot detect.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }

@@ -6,10 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"strings"
+
+	"github.com/bodgit/sevenzip"
+	"github.com/nwaples/rardecode/v2"
 
 	"github.com/candyring/candyring/internal/reexec"
 )
@@ -110,4 +114,94 @@ func writeEntry(w *tar.Writer, name string, mode fs.FileMode, size int64, conten
 
 func writeLink(w *tar.Writer, kind byte, name, target string) error {
 	return w.WriteHeader(&tar.Header{Typeflag: kind, Name: name, Linkname: target, Format: tar.FormatGNU})
+}
+
+func convert7z(archive *io.SectionReader, w *tar.Writer) error {
+	err := write7zEntries(archive, w)
+	if cause, ok := errors.AsType[*sevenzip.ReadError](err); ok && cause.Encrypted {
+		return errPassword
+	}
+	// The library does not export this error.
+	if err != nil && strings.HasSuffix(err.Error(), "unsupported compression algorithm") {
+		return ErrMethod
+	}
+	return Damaged(err)
+}
+
+func write7zEntries(archive *io.SectionReader, w *tar.Writer) error {
+	reader, err := sevenzip.NewReader(archive, archive.Size())
+	if err != nil {
+		return err
+	}
+	// All the sizes are known at the start, so an archive past the limits is refused before any work.
+	sizes := newIndex(Options{MaxUnpacked: MaxUnpacked}, nil)
+	for _, entry := range reader.File {
+		if _, err := sizes.admit(entry.Name, entry.UncompressedSize); err != nil {
+			return err
+		}
+	}
+	for _, entry := range reader.File {
+		if err := write7zEntry(entry, w); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func write7zEntry(entry *sevenzip.File, w *tar.Writer) error {
+	content, err := entry.Open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	checksum := crc32.NewIEEE() // The library leaves this to its caller.
+	err = writeEntry(w, entry.Name, entry.Mode(), int64(entry.UncompressedSize), io.TeeReader(content, checksum))
+	if err == nil && entry.CRC32 != 0 && entry.CRC32 != checksum.Sum32() {
+		return errors.New("a wrong checksum for " + entry.Name)
+	}
+	return err
+}
+
+func convertRar(archive *io.SectionReader, w *tar.Writer) error {
+	err := writeRarEntries(archive, w)
+	switch {
+	case errors.Is(err, rardecode.ErrArchiveEncrypted), errors.Is(err, rardecode.ErrArchivedFileEncrypted):
+		return errPassword
+	case errors.Is(err, rardecode.ErrUnknownDecoder), errors.Is(err, rardecode.ErrUnsupportedDecoder):
+		return ErrMethod
+	case errors.Is(err, rardecode.ErrFileNameRequired), errors.Is(err, rardecode.ErrMultiVolume):
+		return errors.New("it is one volume of several; unpack the archive first")
+	}
+	return Damaged(err)
+}
+
+func writeRarEntries(archive *io.SectionReader, w *tar.Writer) error {
+	reader, err := rardecode.NewReader(archive)
+	if err != nil {
+		return err
+	}
+	for {
+		header, err := reader.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := writeRarEntry(header, reader, w); err != nil {
+			return err
+		}
+	}
+}
+
+func writeRarEntry(header *rardecode.FileHeader, content io.Reader, w *tar.Writer) error {
+	switch {
+	case header.UnKnownSize:
+		return errors.New("no size is given for " + header.Name)
+	case header.LinkType == rardecode.LinkTypeNone:
+		return writeEntry(w, header.Name, header.Mode(), header.UnPackedSize, content)
+	case header.LinkType == rardecode.LinkTypeHardLink || header.LinkType == rardecode.LinkTypeFileCopy:
+		return writeLink(w, tar.TypeLink, header.Name, header.LinkTarget)
+	}
+	return writeLink(w, tar.TypeSymlink, header.Name, header.LinkTarget)
 }

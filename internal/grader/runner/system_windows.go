@@ -10,3 +10,8 @@ import (
 func Executable(info os.FileInfo) bool {
 	return info.Mode().IsRegular() && strings.EqualFold(filepath.Ext(info.Name()), ".exe")
 }
+
+// On Windows a program inherits no limits. The size of its stack is set when it is linked.
+
+func (Limits) setInherited()              {}
+func (Limits) inheritedCaveats() []string { return nil }

@@ -4,20 +4,25 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/net/netutil"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/candyring/candyring/internal/config"
+	"github.com/candyring/candyring/internal/escape"
 	"github.com/candyring/candyring/internal/kernel"
 	"github.com/candyring/candyring/internal/socket"
 	"github.com/candyring/candyring/server"
@@ -141,4 +146,35 @@ func (o *options) tuneRuntime() {
 		runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), o.workers+1))
 	}
 	limit.OwnProcess(cmp.Or(int64(o.maxMemory), limit.DefaultMemory(o.workers)))
+}
+
+// suggest logs a grpcurl line that calls this server from this machine.
+func (o *options) suggest(ctx context.Context, logger *slog.Logger, addr net.Addr, hasToken bool) {
+	line := "grpcurl -plaintext"
+	if o.tlsCert != "" {
+		line = "grpcurl -insecure" // The certificate is unlikely to name a loopback address.
+	}
+	if o.tlsClientCA != "" {
+		line += " -cert client.crt -key client.key"
+	}
+	if o.tokenFile != "" {
+		line += ` -H "authorization: Bearer $(tr -d '\r' <` + shellquote.Join(o.tokenFile) + ` | grep -m 1 .)"`
+	} else if hasToken {
+		line += ` -H "authorization: Bearer $CANDYD_TOKEN"`
+	}
+	target := addr.String()
+	if tcp, ok := addr.(*net.TCPAddr); !ok {
+		path, _ := filepath.Abs(target)
+		target = "unix://" + path
+	} else if tcp.IP.IsUnspecified() {
+		target = fmt.Sprintf("localhost:%d", tcp.Port)
+	}
+	line += ` -d '{"candies":[2,2,4]}' ` + shellquote.Join(target) + " candy.v1.CandyService/Solve"
+
+	if o.logFormat == "json" {
+		logger.Info("try it", "command", line)
+	} else if logger.Enabled(ctx, slog.LevelInfo) {
+		// The logger would escape the quotes, and then the line could not be pasted into a shell.
+		fmt.Fprintln(os.Stderr, escape.Text(line))
+	}
 }

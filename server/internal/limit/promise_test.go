@@ -516,6 +516,8 @@ func TestTheDefaults(t *testing.T) {
 	if l.MaxMemory != (1024+128)*mib || l.MaxStreams != 10_000 || l.MaxConnections != min(1<<30, connectionsAllowed()) {
 		t.Errorf("got %+v", l.Config)
 	}
+	l.Heap.Collect() // The garbage of other tests would otherwise go while we measure.
+	l.Heap.Collect()
 	before := l.Heap.Size()
 	held := make([]byte, 64*mib)
 	if grown := l.Heap.Size() - before; grown < 32*mib {
