@@ -45,7 +45,7 @@ linters:
             - pkg: github.com/spf13
             - pkg: github.com/candyring/candyring/internal/config
         only-the-transport-knows-grpc:
-          files: ["!**/{server/*.go,client/client.go,gen/candy/**,internal/{service,wire}/*.go,internal/remote/*.go}", "!$test"]
+          files: ["!**/{server/*.go,client/*.go,gen/candy/**,internal/{service,wire}/*.go,internal/remote/*.go}", "!$test"]
           deny:
             - pkg: google.golang.org
             - pkg: connectrpc.com

@@ -1,5 +1,8 @@
 // Package client is the Go SDK for candyd. With [NewLocal], it needs no server.
 //
+// [Client.SolveFile] and [Client.CheckFile] take a judge's files of any size, and [Client.JudgeService] makes
+// the judge's other calls. [Client.Solve], [Client.SolveAll] and [Client.Stream] take cases as numbers.
+//
 // A [Client] spreads its work over all the servers that it is given. If a server fails,
 // the client resends what that server left unanswered. While a server says that it is full,
 // or while bytes move on its connection, the client waits for as long as its context lasts. Otherwise it
@@ -14,6 +17,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -21,10 +25,27 @@ import (
 
 	"github.com/candyring/candyring/client/internal/remote"
 	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/engine"
+	"github.com/candyring/candyring/internal/service"
 )
 
 // A Client calls one or more servers, or solves in this process. It is safe for concurrent use.
-type Client struct{ backend backend }
+type Client struct {
+	// Exactly one of these is set.
+	servers *remote.Conn
+	local   *service.Service
+
+	closed     context.Context //nolint:containedctx // It belongs to no call.
+	markClosed context.CancelFunc
+}
+
+// NewLocal returns a client that solves in this process, on all its cores.
+// It needs no server, and opens no socket.
+func NewLocal() *Client {
+	c := &Client{local: service.New(runtime.GOMAXPROCS(0))}
+	c.closed, c.markClosed = context.WithCancel(context.Background())
+	return c
+}
 
 // An Option configures a Client.
 type Option func(*options)
@@ -51,7 +72,7 @@ func WithPlaintextToken() Option {
 }
 
 // WithDialer sets the function that opens each connection, for example to a server
-// in this process. The function gets the addresses as they were given to New.
+// in this process. The function gets each address as host:port or unix:PATH, and no name is looked up.
 func WithDialer(dial func(ctx context.Context, addr string) (net.Conn, error)) Option {
 	return func(o *options) { o.Dialer = dial }
 }
@@ -62,8 +83,9 @@ func WithDialOptions(dialOptions ...grpc.DialOption) Option {
 	return func(o *options) { o.DialOptions = append(o.DialOptions, dialOptions...) }
 }
 
-// New returns a client of the servers at addrs, each host:port or unix:PATH. A
-// single host name stands for all its addresses in DNS. It connects on first use.
+// New returns a client of the servers at addrs. Each is host:port, unix:PATH, http://host:port,
+// dns:///host:port, or https://host:port, which turns TLS on. A host name stands for all its
+// addresses in DNS. The client connects on first use.
 func New(addrs []string, opts ...Option) (*Client, error) {
 	o := options{remote.Config{Addrs: addrs}}
 	for _, apply := range opts {
@@ -76,11 +98,37 @@ func New(addrs []string, opts ...Option) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("client: %w", err)
 	}
-	return &Client{servers{conn}}, nil
+	c := &Client{servers: conn}
+	c.closed, c.markClosed = context.WithCancel(context.Background())
+	return c, nil
 }
 
 // Close ends the client's calls and connections.
-func (c *Client) Close() error { return c.backend.Close() }
+func (c *Client) Close() error {
+	c.markClosed()
+	if c.servers == nil {
+		return nil
+	}
+	return c.servers.Close()
+}
+
+// untilClosed returns a context that also ends with Close. The caller must cancel it.
+func (c *Client) untilClosed(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	if c.closed.Err() != nil {
+		cancel(nil)
+	}
+	unhook := context.AfterFunc(c.closed, func() { cancel(nil) })
+	context.AfterFunc(ctx, func() { unhook() })
+	return ctx, cancel
+}
+
+func (c *Client) solver(limits candy.Limits) engine.Solver {
+	if c.servers == nil {
+		return c.local.Workers
+	}
+	return c.servers.Solver(limits)
+}
 
 // Solve answers one case. If the limits refuse it, the error is a *CaseError.
 func (c *Client) Solve(ctx context.Context, counts []int, limits Limits) (Solution, error) {
@@ -92,7 +140,15 @@ func (c *Client) Solve(ctx context.Context, counts []int, limits Limits) (Soluti
 	if fault != nil {
 		return Solution{}, caseError(fault)
 	}
-	s, err := c.backend.Solve(ctx, circle, rules)
+	var s candy.Solution
+	switch {
+	case c.servers != nil:
+		s, err = c.servers.Solve(ctx, circle, rules)
+	case c.closed.Err() != nil:
+		err = context.Canceled
+	default:
+		s, err = c.local.Express.SolveOne(ctx, circle) // A single case never waits behind a stream.
+	}
 	return solution(s), err
 }
 

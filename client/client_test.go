@@ -212,7 +212,7 @@ func TestMisuse(t *testing.T) {
 	errorOf := func(_ any, err error) error { return err }
 	for want, err := range map[string]error{
 		"no server address":  errorOf(client.New(nil)),
-		"neither host:port":  errorOf(client.New([]string{"localhost"})),
+		"is not host:port":   errorOf(client.New([]string{"localhost"})),
 		"WithPlaintextToken": errorOf(client.New([]string{addr, "elsewhere.invalid:1"}, client.WithToken("t"))),
 		"unknown limits 7":   errorOf(c.Solve(t.Context(), nil, 7)),
 		"unknown limits 8":   errorOf(c.SolveAll(t.Context(), [][]int{{2}}, 8)),

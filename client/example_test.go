@@ -6,9 +6,43 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"os"
+	"strings"
 
 	"github.com/candyring/candyring/client"
+	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 )
+
+func ExampleClient_SolveFile() {
+	c := client.NewLocal()
+	defer c.Close()
+
+	input := strings.NewReader("3\n2 2 4\n3\n2 3 4\n")
+	faults, err := c.SolveFile(context.Background(), os.Stdout, input, candyv1.Format_FORMAT_LANQIAO, 0)
+	fmt.Println(faults[0].GetLine(), faults[0].GetMessage(), err)
+	// Output:
+	// 4
+	// error
+	// 4 child 2 has 3, an odd count <nil>
+}
+
+func ExampleClient_CheckFile() {
+	c := client.NewLocal()
+	defer c.Close()
+
+	judgement, err := c.CheckFile(context.Background(), strings.NewReader("3\n2 2 4\n"), strings.NewReader("2\n"), 0, 0)
+	fmt.Println(judgement.GetVerdict(), judgement.GetDetail(), err)
+	// Output: VERDICT_WRONG_ANSWER case 1 (input line 1): expected "4", got "2" <nil>
+}
+
+func ExampleClient_JudgeService() {
+	c := client.NewLocal()
+	defer c.Close()
+
+	suite, err := c.JudgeService().GenerateSuite(context.Background(), &candyv1.GenerateSuiteRequest{})
+	fmt.Println(len(suite.GetTests()), err)
+	// Output: 30 <nil>
+}
 
 func ExampleClient_Solve() {
 	c, err := client.New([]string{addr}) // such as "localhost:50051"

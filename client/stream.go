@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/candyring/candyring/client/internal/remote"
@@ -29,10 +30,12 @@ type StreamOptions struct {
 // results are unreceived.
 type Stream struct {
 	solver    engine.Solver
-	free      func()
 	limits    candy.Limits
 	giftsOnly bool
-	queue     chan *group // in order; its size bounds the memory
+
+	// The groups form a queue. The solver's concurrency bounds its length, and so the memory.
+	queued   atomic.Int64
+	dequeued chan struct{} // has a value after the queue has become shorter
 
 	ctx     context.Context //nolint:containedctx // A stream carries its context.
 	cancel  context.CancelCauseFunc
@@ -40,7 +43,8 @@ type Stream struct {
 
 	// The sender's side.
 	mu        sync.Mutex
-	gathering *group // nil until a case is sent
+	gathering *group        // nil until a case is sent
+	last      chan<- *group // takes the next group of the queue
 	circle    []uint16
 	timer     *time.Timer
 	sendErr   error
@@ -58,6 +62,7 @@ type group struct {
 	solutions []candy.Solution
 	err       error
 	solved    chan struct{}
+	next      chan *group // gets the group after this one, or is closed
 }
 
 var batches = sync.Pool{New: func() any { return new(candy.Batch) }}
@@ -68,11 +73,11 @@ var errSendClosed = errors.New("client: Send after CloseSend")
 func (c *Client) Stream(ctx context.Context, options StreamOptions) *Stream {
 	limits, err := options.Limits.rules()
 	s := &Stream{limits: limits, giftsOnly: options.GiftsOnly, sendErr: err, recvErr: err}
-	s.ctx, s.cancel = context.WithCancelCause(ctx)
-	unhook := context.AfterFunc(c.backend.Closed(), func() { s.cancel(nil) })
-	context.AfterFunc(s.ctx, func() { unhook() })
-	s.solver, s.free = c.backend.solver(ctx, limits)
-	s.queue = make(chan *group, s.solver.Concurrency())
+	s.ctx, s.cancel = c.untilClosed(ctx)
+	s.solver = c.solver(limits)
+	s.dequeued = make(chan struct{}, 1)
+	s.receiving.next = make(chan *group, 1)
+	s.last = s.receiving.next
 	return s
 }
 
@@ -105,7 +110,7 @@ func (s *Stream) Send(counts []int) error {
 }
 
 func (s *Stream) startGroup() {
-	s.gathering = &group{batch: batches.Get().(*candy.Batch), solved: make(chan struct{})}
+	s.gathering = &group{batch: batches.Get().(*candy.Batch), solved: make(chan struct{}), next: make(chan *group, 1)}
 	s.timer = time.AfterFunc(gatherTime, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -121,14 +126,19 @@ func (s *Stream) flush() {
 	}
 	s.gathering = nil
 	s.timer.Stop()
-	select {
-	case s.queue <- g:
-	case <-s.ctx.Done():
+	for s.ctx.Err() == nil && s.queued.Load() >= int64(s.solver.Concurrency(s.ctx)) {
+		select {
+		case <-s.dequeued:
+		case <-s.ctx.Done():
+		}
 	}
-	s.sendErr = context.Cause(s.ctx)
-	if s.sendErr == nil {
-		s.solving.Go(func() { s.solve(g) })
+	if s.sendErr = context.Cause(s.ctx); s.sendErr != nil {
+		return
 	}
+	s.queued.Add(1)
+	s.last <- g
+	s.last = g.next
+	s.solving.Go(func() { s.solve(g) })
 }
 
 func (s *Stream) solve(g *group) {
@@ -146,7 +156,7 @@ func (s *Stream) CloseSend() {
 	s.flush()
 	// After a failure the queue stays open, so that Recv cannot return io.EOF.
 	if s.sendErr == nil {
-		close(s.queue)
+		close(s.last)
 		s.sendErr = errSendClosed
 	}
 }
@@ -174,12 +184,17 @@ func (s *Stream) Recv() (Result, error) {
 func (s *Stream) receiveGroup() error {
 	var g *group
 	select {
-	case g = <-s.queue:
+	case g = <-s.receiving.next:
 	case <-s.ctx.Done():
 		return context.Cause(s.ctx)
 	}
 	if g == nil {
 		return io.EOF
+	}
+	s.queued.Add(-1)
+	select {
+	case s.dequeued <- struct{}{}:
+	default:
 	}
 	select {
 	case <-g.solved:
@@ -201,5 +216,4 @@ func (s *Stream) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.solving.Wait()
-	s.free()
 }

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
+	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/kernel"
 	"github.com/candyring/candyring/internal/service"
 	"github.com/candyring/candyring/internal/wire"
@@ -125,10 +126,26 @@ func (s *Server) solveBatch(ctx context.Context, _ int, message wire.Message) ([
 	if err != nil {
 		return nil, service.Invalid(err)
 	}
-	logCases(ctx, request.Cases)
+	if request.Packed != nil {
+		return s.solvePacked(ctx, request)
+	}
+	return s.solveMessages(ctx, request)
+}
+
+func (s *Server) solvePacked(ctx context.Context, request wire.Request) ([]byte, error) {
+	batch := request.Packed.Admit(request.Limits)
+	solutions := make([]candy.Solution, batch.Len())
+	if err := s.service.SolverFor(batch.Work()).Solve(ctx, batch, request.GiftsOnly, solutions); err != nil {
+		return nil, statusOf(err)
+	}
+	s.countCases(ctx, request.Cases, request.Cases-batch.Len())
+	return encode(ctx, request.Packed.Results(solutions, request.GiftsOnly))
+}
+
+func (s *Server) solveMessages(ctx context.Context, request wire.Request) ([]byte, error) {
 	parts := make([][]byte, len(request.Parts))
 	workers := s.service.SolverFor(request.Work)
-	err = workers.Each(ctx, len(parts), func(worker *kernel.Solver, i int) (err error) {
+	err := workers.Each(ctx, len(parts), func(worker *kernel.Solver, i int) (err error) {
 		defer s.recoverTo(&err)
 		cases := decoded.Get().(*wire.Cases)
 		defer decoded.Put(cases)
@@ -138,8 +155,7 @@ func (s *Server) solveBatch(ctx context.Context, _ int, message wire.Message) ([
 		worker.Solve(&cases.Batch, request.GiftsOnly, cases.Solutions)
 		parts[i] = cases.Results(request.GiftsOnly)
 		limit.From(ctx).Allocated(len(parts[i]))
-		s.metrics.solved.Add(int64(cases.Batch.Len()))
-		s.metrics.refused.Add(int64(cases.Refused()))
+		s.countCases(ctx, cases.Batch.Len()+cases.Refused(), cases.Refused())
 		return nil
 	})
 	if ctx.Err() != nil {

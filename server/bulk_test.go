@@ -310,7 +310,7 @@ func TestTheExampleIsTheSmallestFailedCase(t *testing.T) {
 func TestADiagnosisWaitsItsTurnOrSaysThatItCouldNot(t *testing.T) {
 	with(t, Config{Workers: 1}, func(t *testing.T, r *rig) {
 		request := r.printsRounds()
-		time.AfterFunc(time.Hour, r.take(r.limits.Diagnoses))
+		time.AfterFunc(time.Hour, r.holdDiagnosis())
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		asked := time.Now()
@@ -330,8 +330,8 @@ func TestADiagnosisWaitsItsTurnOrSaysThatItCouldNot(t *testing.T) {
 func TestContestantsAreWorkedOnAFewAtATime(t *testing.T) {
 	with(t, Config{Workers: 2}, func(t *testing.T, r *rig) {
 		class := slices.Repeat([]*contestant{{Check: r.printsRounds()}}, 20)
-		defer r.take(r.limits.Diagnoses)()
-		defer r.take(r.limits.Diagnoses)()
+		defer r.holdDiagnosis()()
+		defer r.holdDiagnosis()()
 		go r.checkBatch(class...)
 		r.wantHeld(r.limits.Judging.Small, 8, 0)
 		if got, _, _ := r.solveFile(&fileRequest{Data: []byte(largeText.Input)}); len(got) != 20_000 {

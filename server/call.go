@@ -70,21 +70,21 @@ func (c call) receive(ctx context.Context, recv func(any) error, stop <-chan str
 		return wire.Message{}, err
 	case ctx.Err() != nil: // It came at the last moment.
 		return wire.Message{}, statusOf(context.Cause(ctx))
-	case message.IsPacked():
+	case message.IsGzipped():
 		return c.unpack(ctx, message)
 	}
 	return message, nil
 }
 
-func (c call) unpack(ctx context.Context, packed wire.Message) (wire.Message, error) {
-	endTurn, err := c.s.takeTurn(ctx, c.route, unpackedSize(packed))
+func (c call) unpack(ctx context.Context, gzipped wire.Message) (wire.Message, error) {
+	endTurn, err := c.s.takeTurn(ctx, c.route, unpackedSize(gzipped))
 	if err != nil {
 		return wire.Message{}, err
 	}
 	defer endTurn()
-	message, err := packed.Unpack(wire.MaxMessage)
+	message, err := gzipped.Gunzip(wire.MaxMessage)
 	if errors.Is(err, wire.ErrTooLarge) {
-		return message, errLargeRequest
+		return message, service.ErrLargeRequest
 	}
 	if err != nil {
 		return message, service.Invalid(fmt.Errorf("the request cannot be unpacked: %w", err))
@@ -283,11 +283,11 @@ func (s *Server) takeTurn(ctx context.Context, r route, size int) (end func(), e
 }
 
 // unpackedSize returns the size of a gzipped request if that is small, and otherwise the most that it may be.
-func unpackedSize(packed wire.Message) int {
-	if packed.Data.Len() > limit.SmallBytes {
+func unpackedSize(gzipped wire.Message) int {
+	if gzipped.Data.Len() > limit.SmallBytes {
 		return wire.MaxMessage
 	}
-	unpacked, err := packed.Unpack(limit.SmallBytes)
+	unpacked, err := gzipped.Gunzip(limit.SmallBytes)
 	if err != nil {
 		return wire.MaxMessage
 	}

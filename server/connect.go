@@ -51,7 +51,7 @@ func (x *httpCall) admit(ctx context.Context, r route) error {
 	case x.request.URL.RawQuery != "":
 		return errQuery
 	case x.request.ContentLength > wire.MaxMessage:
-		return errLargeRequest
+		return service.ErrLargeRequest
 	}
 	x.ctx = ctx
 	data, err := mem.ReadAll(io.LimitReader(x, wire.MaxMessage+1), wire.Buffers)
@@ -61,7 +61,7 @@ func (x *httpCall) admit(ctx context.Context, r route) error {
 	}
 	size := data.Len()
 	if size > wire.MaxMessage {
-		return errLargeRequest
+		return service.ErrLargeRequest
 	}
 	x.body = data.Reader()
 	x.call.ReceivedLast(size)
@@ -80,7 +80,7 @@ func unpackedBodySize(body mem.BufferSlice) int {
 	}
 	whole := body.Materialize()
 	for _, part := range [][]byte{whole, whole[min(prefixBytes, len(whole)):]} {
-		if message := (wire.Message{Data: mem.BufferSlice{mem.SliceBuffer(part)}}); message.IsPacked() {
+		if message := (wire.Message{Data: mem.BufferSlice{mem.SliceBuffer(part)}}); message.IsGzipped() {
 			return unpackedSize(message)
 		}
 	}

@@ -58,7 +58,7 @@ func (s *Server) newGRPC(tlsConfig *tls.Config, extra []grpc.ServerOption) *grpc
 		}),
 		// Pings that were sent a second apart can arrive together, so no interval is too short.
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 1, PermitWithoutStream: true}),
-		grpc.RPCDecompressor(wire.LeavePacked{}), //nolint:staticcheck // Its successor is for the whole process.
+		grpc.RPCDecompressor(wire.LeaveGzipped{}), //nolint:staticcheck // Its successor is for the whole process.
 		experimental.BufferPool(wire.Buffers),
 		s.guardStreams(),
 	}

@@ -57,7 +57,7 @@ func start(t *testing.T, s *Server) *rig {
 			t.Errorf("Shutdown: %v", err)
 		}
 		l := r.limits
-		for _, limiter := range []*limit.Limiter{l.Streams, l.Diagnoses, l.Solving.Small, l.Solving.Large, l.Judging.Small, l.Judging.Large} {
+		for _, limiter := range []*limit.Limiter{l.Streams, l.Solving.Small, l.Solving.Large, l.Judging.Small, l.Judging.Large} {
 			r.wantHeld(limiter, 0, 0)
 		}
 	})
@@ -91,6 +91,11 @@ func (r *rig) wantHeld(l *limit.Limiter, held, waiting int) {
 // take takes a place in a limiter, until release is called.
 func (r *rig) take(l *limit.Limiter) (release func()) {
 	return fixture.Must(l.Acquire(r.t.Context(), 1))(r.t)
+}
+
+func (r *rig) holdDiagnosis() (release func()) {
+	fixture.Check(r.t, r.service.Diagnoses.Acquire(r.t.Context(), 1))
+	return func() { r.service.Diagnoses.Release(1) }
 }
 
 type batchStream = grpc.BidiStreamingClient[candyv1.SolveBatchRequest, candyv1.SolveBatchResponse]

@@ -25,7 +25,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 
-	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/service"
 	"github.com/candyring/candyring/internal/socket"
 	"github.com/candyring/candyring/server/internal/limit"
@@ -143,13 +142,9 @@ func NewWithOptions(cfg Config, options ...grpc.ServerOption) (*Server, error) {
 		MaxMemory:      cfg.MaxMemory,
 		OnRefusal:      s.reportRefusal,
 	})
-	s.service = &service.Service{
-		Workers:        engine.NewLocal(workers),
-		Express:        engine.NewLocal(workers),
-		StatusOf:       statusOf,
-		OnCases:        s.countCases,
-		AwaitDiagnosis: func(ctx context.Context) (func(), error) { return s.limits.Diagnoses.Acquire(ctx, 1) },
-	}
+	s.service = service.New(workers)
+	s.service.StatusOf = statusOf
+	s.service.OnCases = s.countCases
 	s.service.Workers.Recover = s.recoverTo
 	s.service.Express.Recover = s.recoverTo
 	if cfg.Token != "" {

@@ -20,10 +20,7 @@ import (
 // retryDelay is about how long a caller should wait before it tries a full server again.
 const retryDelay = time.Second
 
-var (
-	errStopping     = status.Error(codes.Unavailable, "the server is stopping; resend what is unanswered")
-	errLargeRequest = status.Error(codes.ResourceExhausted, "a request may be at most 4 MiB; /solve takes more")
-)
+var errStopping = status.Error(codes.Unavailable, "the server is stopping; resend what is unanswered")
 
 // statusOf gives a status to an error of package limit, or to the cause of a context's end.
 func statusOf(err error) error {
@@ -67,12 +64,8 @@ func (s *Server) reportRefusal(err limit.FullError) {
 
 // refuseRequest gives a status to an error in decoding a request, or returns nil for nil.
 func (s *Server) refuseRequest(err error) error {
-	if tooMany, ok := errors.AsType[wire.TooManyChildrenError](err); ok {
+	if _, isCase := errors.AsType[wire.TooManyChildrenError](err); isCase {
 		s.metrics.refused.Add(1)
-		return service.Refusal(tooMany.Fault)
 	}
-	if err != nil {
-		return service.Invalid(err)
-	}
-	return nil
+	return service.Invalid(err)
 }

@@ -66,7 +66,7 @@ func (l Limits) CheckCount(child int, count int64) *Fault {
 
 // Admit converts counts to a circle, reusing buf's memory.
 // If the limits refuse the counts, it also returns their first fault.
-func Admit[T int | int32 | int64](buf []uint16, counts []T, l Limits) ([]uint16, *Fault) {
+func Admit[T int | int32 | int64 | uint16](buf []uint16, counts []T, l Limits) ([]uint16, *Fault) {
 	if len(counts) > MaxChildren {
 		return buf, l.CheckChildren(len(counts))
 	}

@@ -32,6 +32,11 @@ func TestTokensAsPeopleSaveThem(t *testing.T) {
 	if got := fixture.Must(Tokens(file, ""))(t); !slices.Equal(got, []string{"one", "two"}) {
 		t.Errorf("got %q", got)
 	}
+	for _, utf16 := range []string{"\xff\xfea\x00b\x00\r\x00\n\x00", "\xfe\xff\x00a\x00b"} {
+		if got := fixture.Must(Token(fixture.Save(t, "token", []byte(utf16)), ""))(t); got != "ab" {
+			t.Errorf("got %q", got)
+		}
+	}
 	if _, err := Token(file, ""); err == nil {
 		t.Error("a caller got two tokens")
 	}

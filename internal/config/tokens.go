@@ -5,6 +5,9 @@ import (
 	"io"
 	"os"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -56,8 +59,9 @@ func TokenLines(file string) ([]string, error) {
 	if len(content) > maxTokenFile {
 		return nil, fmt.Errorf("%s: a file of tokens may be at most %d MiB", file, maxTokenFile>>20)
 	}
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(content)) // It cannot fail.
 	var tokens []string
-	for i, line := range strings.Split(strings.TrimPrefix(string(content), "\uFEFF"), "\n") {
+	for i, line := range strings.Split(text, "\n") {
 		token := strings.TrimSpace(line)
 		if err := checkToken(fmt.Sprintf("%s:%d", file, i+1), token); err != nil {
 			return nil, err

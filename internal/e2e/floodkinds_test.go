@@ -109,7 +109,14 @@ func floods(t *testing.T) []floodKind {
 func hardStreams(t *testing.T) []hardRequest {
 	refused := &candyv1.Case{Id: strings.Repeat("x", wire.MaxID), Candies: make([]int32, 180)}
 	largest := bytes.Repeat(fixture.Must(proto.Marshal(&candyv1.SolveBatchRequest{Cases: []*candyv1.Case{refused}}))(t), wire.MaxCases)
+	packed := func(size uint32, count string) []byte {
+		cases := &candyv1.PackedCases{Sizes: slices.Repeat([]uint32{size}, wire.MaxCases), Counts: bytes.Repeat([]byte(count), int(size)*wire.MaxCases)}
+		return fixture.Must(proto.Marshal(&candyv1.SolveBatchRequest{Packed: cases, Limits: candyv1.Limits_LIMITS_EXTENDED}))(t)
+	}
 	return []hardRequest{
+		{"SolveBatch-packed-largest", batchMethod, packed(127, "\x02\x00"), nil},
+		{"SolveBatch-packed-gzipped", batchMethod, gzipped(t, packed(127, "\x03\x00")), nil},
+		{"SolveBatch-packed-refusals", batchMethod, packed(0, ""), nil},
 		{"SolveBatch-largest", batchMethod, largest, nil},
 		{"SolveBatch-gzipped", batchMethod, gzipped(t, largest), nil},
 		{"SolveBatch-refusals", batchMethod, bytes.Repeat([]byte("\x0a\x00"), wire.MaxCases), nil},

@@ -57,7 +57,7 @@ func setUp() (err error) {
 		return err
 	}
 	build := []string{"build", "-o", bin}
-	if err := command("go", append(build, "./testdata/contestant")...).Run(); err != nil {
+	if err := command("go", append(build, "./testdata/contestant", "./testdata/sdk")...).Run(); err != nil {
 		return err
 	}
 	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {

@@ -44,7 +44,7 @@ func BenchmarkSteps(b *testing.B) {
 	var blk block
 	for b.Loop() {
 		out := fixture.Must(os.Create(path + ".out"))(b)
-		source := newSource(job, defaultBlockSize)
+		source := &source{job: job, blockSize: defaultBlockSize}
 		source.learn(defaultBlockSize, 1)
 		framing := &framing{job: job, input: -1}
 		buffered := bufio.NewWriterSize(out, 128<<10)

@@ -30,7 +30,7 @@ func (f *Feed) Write(ctx context.Context, part [][]byte, isLast bool) error {
 	s.isPart = true
 	s.file = text
 	s.size = int64(text.size())
-	r.source.restart(s, r.job.evenBlockSize(text.size()))
+	r.source.restart(s, r.job.evenBlockSize(ctx, text.size()))
 	r.framing.hasMoreParts = !isLast
 	_, err := r.workAll(ctx)
 	r.framing.trim()
@@ -38,12 +38,13 @@ func (f *Feed) Write(ctx context.Context, part [][]byte, isLast bool) error {
 }
 
 // evenBlockSize divides some text so that the workers finish it together.
-func (j *Job) evenBlockSize(text int) int {
+func (j *Job) evenBlockSize(ctx context.Context, text int) int {
 	if j.blockSize > 0 {
 		return j.blockSize
 	}
-	blocksEach := text/(j.concurrency()*defaultBlockSize) + 1
-	return max(text/(j.concurrency()*blocksEach)+1, minBlockSize)
+	workers := j.concurrency(ctx)
+	blocksEach := text/(workers*defaultBlockSize) + 1
+	return max(text/(workers*blocksEach)+1, minBlockSize)
 }
 
 // joined reads some slices as one text.

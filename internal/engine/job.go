@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -23,7 +24,8 @@ type Input struct {
 	Open func() (io.ReadCloser, error)
 	// Size is the size of the content, or 0 if that is not known. Small inputs are opened in parallel.
 	Size int64
-	// Live means a pipe or a terminal. Its cases are answered without waiting for more text.
+	// Live means that a read may wait, as on a pipe or a terminal. Its cases
+	// are answered without waiting for more text.
 	Live bool
 	// Checksummed means that reading to the end reveals any damage. Damage first shows as text
 	// that makes no sense. So after a fault in the text, the job reads on to find the true cause.
@@ -66,7 +68,7 @@ func AnswerJob(dialect judgefile.Dialect, solver Solver) *Job {
 }
 
 // chooseBlockSize makes the blocks smaller if there is too little text to give one to each worker.
-func (j *Job) chooseBlockSize() int {
+func (j *Job) chooseBlockSize(ctx context.Context) int {
 	largest := defaultBlockSize
 	if j.Solver != nil {
 		largest = j.Solver.BlockSize()
@@ -78,7 +80,7 @@ func (j *Job) chooseBlockSize() int {
 		}
 		total += input.Size
 	}
-	return int(min(max(total/int64(j.concurrency()), minBlockSize), int64(largest)))
+	return int(min(max(total/int64(j.concurrency(ctx)), minBlockSize), int64(largest)))
 }
 
 // A Summary counts what a job found.
@@ -92,6 +94,7 @@ type Summary struct {
 // the job. Run returns an error only if the handler or the solver fails, or if ctx ends.
 func (j *Job) Run(ctx context.Context, handle Handler) (Summary, error) {
 	r := newRun(j, handle)
+	r.source.blockSize = cmp.Or(j.blockSize, j.chooseBlockSize(ctx))
 	defer r.source.close()
 	return r.workAll(ctx)
 }

@@ -18,8 +18,9 @@ type Solver interface {
 	// Solve sets solutions[i] to the solution of the batch's circle i. The circles must be
 	// within candy.Extended. With giftsOnly, Rounds and Final may be left out.
 	Solve(ctx context.Context, batch *candy.Batch, giftsOnly bool, solutions []candy.Solution) error
-	// Concurrency returns how many calls of Solve at once keep the solver busy.
-	Concurrency() int
+	// Concurrency returns how many calls of Solve at once keep the solver busy. That can grow.
+	// A solver that is still finding its servers may wait a moment, unless ctx ends.
+	Concurrency(ctx context.Context) int
 	// BlockSize returns how many bytes of text make a good batch. That is at most judgefile.MaxChunk.
 	BlockSize() int
 }
@@ -64,7 +65,7 @@ func (l *Local) SolveOne(ctx context.Context, circle []uint16) (candy.Solution, 
 }
 
 // Concurrency implements Solver.
-func (l *Local) Concurrency() int { return l.Size() }
+func (l *Local) Concurrency(context.Context) int { return l.Size() }
 
 // BlockSize implements Solver.
 func (*Local) BlockSize() int { return defaultBlockSize }

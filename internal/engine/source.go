@@ -33,8 +33,6 @@ type source struct {
 	frameTicket, deliverTicket ticket    // of the latest block
 }
 
-func newSource(job *Job, blockSize int) *source { return &source{job: job, blockSize: blockSize} }
-
 // restart makes one stream the only input that is left. It keeps the estimate that learn has made.
 func (s *source) restart(only *stream, blockSize int) {
 	s.blockSize = blockSize
@@ -115,6 +113,7 @@ type stream struct {
 	abandon context.CancelFunc
 
 	content io.ReadCloser // nil until the first piece
+	live    *LiveReader   // the content, if the input is Live
 	text    *judgefile.Text
 
 	// If the content is a plain file, the bytes from offset to size are still to be planned.
@@ -152,10 +151,7 @@ func (s *stream) nextPiece(b *block, size int) piece {
 		p.err = io.EOF
 	default:
 		n, p.err = s.read(buffer)
-		if s.ctx.Err() != nil {
-			b.text = slices.Clip(b.text) // A read may still be waiting to write to the buffer.
-			n = 0
-		} else if s.text != nil {
+		if s.text != nil {
 			p.mark = s.text.Mark()
 		}
 	}
@@ -168,26 +164,32 @@ func (s *stream) nextPiece(b *block, size int) piece {
 	return p
 }
 
+func (s *stream) open() (io.ReadCloser, error) {
+	if !s.input.Live {
+		return s.input.Open()
+	}
+	s.live = NewLiveReader(s.ctx, s.input.Open)
+	return s.live, nil
+}
+
 // read reads the next text in order. For a live input, it returns whatever is ready.
 func (s *stream) read(buffer []byte) (int, error) {
 	if s.content == nil {
-		content, err := call(s, s.input.Open)
+		content, err := s.open()
 		if err != nil {
 			return 0, err
 		}
 		s.content = content
 		s.text = judgefile.NewText(&progressReader{content, s.progress})
 	}
-	text := s.text
 	total := 0
 	for {
-		free := buffer[total:]
-		n, err := call(s, func() (int, error) { return text.Read(free) })
+		n, err := s.text.Read(buffer[total:])
 		total += n
-		if err != nil || s.input.Live {
+		if err != nil || s.live != nil && !s.live.isReady() {
 			return total, err
 		}
-		if file, ok := s.content.(plainFile); ok && s.file == nil && text.IsRaw() {
+		if file, ok := s.content.(plainFile); ok && s.file == nil && s.text.IsRaw() {
 			return total, s.planRanges(file)
 		}
 		if total == len(buffer) {
@@ -206,27 +208,6 @@ func (s *stream) planRanges(file plainFile) (err error) {
 	}
 	s.size, err = file.Seek(0, io.SeekEnd)
 	return err
-}
-
-// call calls a function that opens or reads a stream. For a live input that may
-// never return, so call stops waiting for it when the stream is abandoned.
-func call[T any](s *stream, f func() (T, error)) (T, error) {
-	if !s.input.Live {
-		return f()
-	}
-	var result, zero T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = f()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return result, err
-	case <-s.ctx.Done():
-		return zero, context.Cause(s.ctx)
-	}
 }
 
 // close may be called more than once.

@@ -1,10 +1,10 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"runtime"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -26,12 +26,13 @@ type run struct {
 	framing  *framing
 	delivery *delivery
 	workers  *errgroup.Group
+	started  atomic.Int64 // workers
 }
 
 func newRun(j *Job, handle Handler) *run {
 	return &run{
 		job:      j,
-		source:   newSource(j, cmp.Or(j.blockSize, j.chooseBlockSize())),
+		source:   &source{job: j},
 		framing:  &framing{job: j, input: -1},
 		delivery: &delivery{inputs: j.Inputs, handle: handle},
 	}
@@ -40,23 +41,23 @@ func newRun(j *Job, handle Handler) *run {
 // workAll takes all the text that the source has through the steps.
 func (r *run) workAll(ctx context.Context) (Summary, error) {
 	r.workers, ctx = errgroup.WithContext(ctx)
-	r.workers.Go(func() error { return r.work(ctx, r.job.concurrency()-1) })
+	r.started.Store(1)
+	r.workers.Go(func() error { return r.work(ctx) })
 	if err := r.workers.Wait(); err != nil {
 		return Summary{}, err
 	}
 	return r.framing.summary, nil
 }
 
-func (j *Job) concurrency() int {
+func (j *Job) concurrency(ctx context.Context) int {
 	if j.Solver == nil {
 		return runtime.GOMAXPROCS(0)
 	}
-	return j.Solver.Concurrency()
+	return j.Solver.Concurrency(ctx)
 }
 
-// work processes blocks until there are no more. If there is more text than
-// its first block, it starts another worker, which may start others in turn.
-func (r *run) work(ctx context.Context, othersToStart int) (err error) {
+// work processes blocks until there are no more.
+func (r *run) work(ctx context.Context) (err error) {
 	if r.job.Recover != nil {
 		defer r.job.Recover(&err)
 	}
@@ -67,14 +68,20 @@ func (r *run) work(ctx context.Context, othersToStart int) (err error) {
 		if err != nil || len(b.pieces) == 0 {
 			return err
 		}
-		if more && othersToStart > 0 {
-			others := othersToStart - 1
-			r.workers.Go(func() error { return r.work(ctx, others) })
-			othersToStart = 0
+		if more {
+			r.addWorker(ctx)
 		}
 		if err := r.process(ctx, b); err != nil {
 			return err
 		}
+	}
+}
+
+// addWorker starts another worker, unless the solver has all that it can keep busy.
+func (r *run) addWorker(ctx context.Context) {
+	started := r.started.Load()
+	if started < int64(r.job.concurrency(ctx)) && r.started.CompareAndSwap(started, started+1) {
+		r.workers.Go(func() error { return r.work(ctx) })
 	}
 }
 

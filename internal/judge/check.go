@@ -77,9 +77,31 @@ func (j Judge) Check(ctx context.Context, attempts []Attempt, maxDetails int) (*
 	return judgements, err
 }
 
-func (j *Judgements) add(outcome Outcome) {
+// CheckOne is Check for one test of any size. An error is that of the input, the output, the solver or ctx.
+func (j Judge) CheckOne(ctx context.Context, input engine.Input, output io.Reader) (Judgement, error) {
+	var judgement Judgement
+	comparer := &Comparer{
+		Open: func(int) (io.ReadCloser, error) { return io.NopCloser(output), nil },
+		Done: func(_ int, outcome Outcome) (bool, error) {
+			if judgement = judgementOf(outcome); judgement.Fault != nil {
+				return false, nil
+			}
+			return false, outcome.Err
+		},
+	}
+	job := j.job()
+	job.Inputs = []engine.Input{input}
+	_, err := Read(ctx, job, comparer, nil)
+	return judgement, err
+}
+
+func judgementOf(outcome Outcome) Judgement {
 	fault, _ := errors.AsType[*judgefile.Error](outcome.Err)
-	j.Attempts = append(j.Attempts, Judgement{Verdict: outcome.Verdict, Detail: outcome.Detail, Fault: fault})
+	return Judgement{Verdict: outcome.Verdict, Detail: outcome.Detail, Fault: fault}
+}
+
+func (j *Judgements) add(outcome Outcome) {
+	j.Attempts = append(j.Attempts, judgementOf(outcome))
 	if outcome.Verdict == check.Accepted {
 		j.Accepted++
 	}

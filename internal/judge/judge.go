@@ -6,8 +6,11 @@
 package judge
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
+	"io"
 
 	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/judgefile"
@@ -82,4 +85,28 @@ func (f *File) add(_ int, event engine.Event) error {
 		a.Fatal, _ = errors.AsType[*judgefile.Error](event.Err)
 	}
 	return nil
+}
+
+// SolveTo writes the answers to an input of any size, as they become known. What it
+// returns has no Output. An error is that of the input, the writer, the solver or ctx.
+func (j Judge) SolveTo(ctx context.Context, w io.Writer, input engine.Input) (Answers, error) {
+	var f File
+	buffered := bufio.NewWriterSize(w, 64<<10)
+	job := j.job()
+	job.Inputs = []engine.Input{input}
+	_, err := job.Run(ctx, func(_ int, event engine.Event) error {
+		_ = f.add(0, event) // It cannot fail.
+		_, err := buffered.Write(f.answers.Output)
+		f.answers.Output = f.answers.Output[:0]
+		switch event := event.(type) {
+		case engine.Flush:
+			return buffered.Flush()
+		case engine.End:
+			if f.answers.Fatal == nil {
+				return event.Err
+			}
+		}
+		return err
+	})
+	return f.answers, cmp.Or(err, buffered.Flush())
 }

@@ -35,6 +35,12 @@ type Advice struct{ Explanation, Fix string }
 // Languages lists those of advice. The first is the default.
 var Languages = []string{"en", "zh"}
 
+// WithoutRegion returns the language of a tag such as zh-CN or en_GB.
+func WithoutRegion(tag string) string {
+	language, _, _ := strings.Cut(strings.ReplaceAll(tag, "_", "-"), "-")
+	return strings.ToLower(language)
+}
+
 // In returns the advice in one of the Languages.
 func (m *Mistake) In(language string) Advice {
 	if language == "zh" {

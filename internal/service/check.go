@@ -31,10 +31,10 @@ func (s *Service) Check(ctx context.Context, request *candyv1.CheckRequest) (*ca
 	if err != nil {
 		return nil, Invalid(err)
 	}
-	language := cmp.Or(request.GetLanguage(), mistake.Languages[0])
+	language := mistake.WithoutRegion(cmp.Or(request.GetLanguage(), mistake.Languages[0]))
 	if !slices.Contains(mistake.Languages, language) {
 		known := strings.Join(mistake.Languages, " or ")
-		return nil, Invalid(fmt.Errorf("unknown language %s; use %s", escape.Quote(language), known))
+		return nil, Invalid(fmt.Errorf("unknown language %s; use %s", escape.Quote(request.GetLanguage()), known))
 	}
 	attempts, err := attemptsOf(request)
 	if err != nil {
@@ -75,7 +75,7 @@ func checkResponse(
 		DiagnosisIncomplete: cause.Incomplete,
 	}
 	for i, judgement := range judgements.Attempts {
-		response.Judgements = append(response.Judgements, judgementMessage(idOf(i), judgement))
+		response.Judgements = append(response.Judgements, JudgementMessage(idOf(i), judgement))
 	}
 	for i, advice := range cause.Advice(language) {
 		message := &candyv1.Mistake{Name: cause.Mistakes[i].Name, Explanation: advice.Explanation, Fix: advice.Fix}
@@ -93,7 +93,8 @@ func checkResponse(
 	return response
 }
 
-func judgementMessage(id string, judgement judge.Judgement) *candyv1.Judgement {
+// JudgementMessage returns a judgement as a response has it.
+func JudgementMessage(id string, judgement judge.Judgement) *candyv1.Judgement {
 	message := &candyv1.Judgement{Id: id, Verdict: verdicts[judgement.Verdict], Detail: judgement.Detail}
 	if judgement.Fault != nil {
 		message.Detail = apiWords.Replace(judgement.Fault.InWords())
@@ -114,10 +115,9 @@ func (s *Service) diagnose(
 		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
 		defer cancel()
 	}
-	release, err := s.AwaitDiagnosis(ctx)
-	if err != nil {
+	if s.Diagnoses.Acquire(ctx, 1) != nil {
 		return diagnose.Cause{Incomplete: true}
 	}
-	defer release()
+	defer s.Diagnoses.Release(1)
 	return diagnose.Find(ctx, dialect, evidence, nil)
 }

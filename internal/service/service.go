@@ -1,11 +1,14 @@
 // Package service is what the unary calls of candy.v1 do, apart from how they arrive.
 //
 // A [Service] takes a request, and returns a response or an error. It knows nothing of connections, tokens or
-// memory: package server admits a call first, whether that came by gRPC or by HTTP. Every error has a status.
+// memory: package server admits a call first, whether that came by gRPC or by HTTP. A local client of the
+// SDK calls it directly. Every error but that of a context has a status.
 package service
 
 import (
 	"context"
+
+	"golang.org/x/sync/semaphore"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/candy"
@@ -18,7 +21,7 @@ import (
 // smallWork is the largest candy.Work that goes to the Express pool: about 250 of the contest's cases.
 const smallWork = 16_000
 
-// A Service implements candyv1.JudgeServiceServer. All its fields must be set.
+// A Service implements candyv1.JudgeServiceServer. A server replaces its functions before the first call.
 type Service struct {
 	candyv1.UnimplementedJudgeServiceServer
 
@@ -29,8 +32,19 @@ type Service struct {
 	StatusOf func(error) error
 	// OnCases is told of the cases that a call has read, and how many of them their limits refused.
 	OnCases func(ctx context.Context, cases, refused int)
-	// AwaitDiagnosis waits until a search for mistakes may begin.
-	AwaitDiagnosis func(ctx context.Context) (release func(), err error)
+	// Diagnoses bounds the searches for mistakes that run at once.
+	Diagnoses *semaphore.Weighted
+}
+
+// New returns a service that solves with so many workers.
+func New(workers int) *Service {
+	return &Service{
+		Workers:   engine.NewLocal(workers),
+		Express:   engine.NewLocal(workers),
+		StatusOf:  func(err error) error { return err },
+		OnCases:   func(context.Context, int, int) {},
+		Diagnoses: semaphore.NewWeighted(int64(workers)),
+	}
 }
 
 // SolverFor returns the pool for some candy.Work.

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -21,8 +22,20 @@ import (
 var ErrLargeResponse = status.Error(codes.ResourceExhausted,
 	"the response would pass 4 MiB; send less at once")
 
-// Invalid returns the status for a request that is wrong in itself.
-func Invalid(err error) error { return status.Error(codes.InvalidArgument, err.Error()) }
+// ErrLargeRequest is the status of a request that does not fit in a message.
+var ErrLargeRequest = status.Error(codes.ResourceExhausted,
+	"a request may be at most 4 MiB; /solve, SolveFile and the SDK's CheckFile take more")
+
+// Invalid returns the status for a request that is wrong in itself, or nil for nil.
+func Invalid(err error) error {
+	if tooMany, ok := errors.AsType[wire.TooManyChildrenError](err); ok {
+		return Refusal(tooMany.Fault)
+	}
+	if err == nil {
+		return nil
+	}
+	return status.Error(codes.InvalidArgument, err.Error())
+}
 
 // Refusal returns the status for a case that its limits refuse.
 func Refusal(fault *candy.Fault) error {

@@ -25,6 +25,29 @@ func SplitAddress(addr string) (network, rest string, err error) {
 	return "tcp", addr, nil
 }
 
+// ServerAddress returns host:port or unix:PATH for a caller's address, which may also be
+// a URL with http://, https:// or dns:///. The scheme is "" unless it is one of the first two.
+func ServerAddress(given string) (addr, scheme string, err error) {
+	addr = given
+	if !strings.HasPrefix(addr, "unix:") {
+		addr = strings.TrimSuffix(strings.TrimPrefix(addr, "dns:///"), "/")
+	}
+	if u, err := url.Parse(addr); err == nil && defaultPorts[u.Scheme] != "" && u.Host != "" {
+		if !strings.EqualFold(addr, u.Scheme+"://"+u.Host) {
+			return "", "", fmt.Errorf("the address %q has more than a host and a port", u.Redacted())
+		}
+		addr = u.Host
+		scheme = u.Scheme
+		if u.Port() == "" {
+			addr += defaultPorts[scheme]
+		}
+	}
+	if network, _, err := SplitAddress(addr); err != nil || network == "tcp" && strings.Contains(addr, "/") {
+		return "", "", fmt.Errorf("the address %q is not host:port, unix:PATH, or a URL such as https://host:port", given)
+	}
+	return addr, scheme, nil
+}
+
 // IsLocalAddress reports whether an address is a Unix socket or on loopback.
 func IsLocalAddress(addr string) bool {
 	host, _, _ := net.SplitHostPort(addr)

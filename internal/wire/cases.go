@@ -18,8 +18,7 @@ type Cases struct {
 	// Solutions has room for the solution of each case in the Batch.
 	Solutions []candy.Solution
 
-	inPairs int     // how many cases come first, with no id and no fault
-	entries []entry // every other case
+	entries []entry // one for each case
 	ids     []byte
 	circle  []uint16
 	counts  counts
@@ -31,18 +30,14 @@ type entry struct {
 }
 
 // Refused returns the number of cases that are not in the Batch.
-func (c *Cases) Refused() int { return c.inPairs + len(c.entries) - c.Batch.Len() }
+func (c *Cases) Refused() int { return len(c.entries) - c.Batch.Len() }
 
 // Decode reads a part that SplitRequest returned.
-func (c *Cases) Decode(part Part, limits candy.Limits) error {
+func (c *Cases) Decode(part []byte, limits candy.Limits) error {
 	c.Batch.Reset()
 	c.entries = c.entries[:0]
 	c.ids = c.ids[:0]
-	f := fields{message: part.fields}
-	if c.startWithPairs(part, limits) {
-		f.end = pairBytes(part.inPairs)
-	}
-	c.inPairs = c.Batch.Len()
+	f := fields{message: part}
 	for f.next() {
 		if f.tag != requestCase {
 			continue
@@ -53,31 +48,6 @@ func (c *Cases) Decode(part Part, limits candy.Limits) error {
 	}
 	c.Solutions = slices.Grow(c.Solutions[:0], c.Batch.Len())[:c.Batch.Len()]
 	return f.err
-}
-
-// startWithPairs is the fast path of add, for cases in the form that EncodeRequest writes.
-// It puts the part's cases in pairs into the empty Batch, if all of them are valid.
-func (c *Cases) startWithPairs(part Part, limits candy.Limits) (ok bool) {
-	// One long array is converted and checked, with valid counts in the place of the headers.
-	size := pairBytes(part.inPairs)
-	counts := c.Batch.Reserve(size / 2)
-	getPairs(counts, part.fields[:size])
-	valid := uint16(limits.MinCount)
-	for _, span := range part.inPairs {
-		if !limits.AdmitsChildren(int(span.Size)) {
-			return false
-		}
-		header := counts[span.Start-caseHeaderSize/2:][:caseHeaderSize/2]
-		header[0] = valid
-		header[1] = valid
-		header[2] = valid
-	}
-	if !limits.AdmitsCounts(counts) {
-		return false
-	}
-	c.Batch.Counts = counts
-	c.Batch.Spans = append(c.Batch.Spans, part.inPairs...)
-	return true
 }
 
 func (c *Cases) add(b []byte, limits candy.Limits) error {
@@ -113,14 +83,9 @@ func (c *Cases) add(b []byte, limits candy.Limits) error {
 
 // Results encodes a SolveBatchResponse for the cases, after their Solutions have been filled in.
 func (c *Cases) Results(giftsOnly bool) []byte {
-	size := resultSize(giftsOnly)
-	b := make([]byte, size*(c.inPairs+len(c.entries))+len(c.ids))
-	written := putTriples(b, c.Solutions[:c.inPairs], giftsOnly)
-	b = b[:written*size]
-	for _, s := range c.Solutions[written:c.inPairs] {
-		b = appendResult(b, nil, nil, s, giftsOnly)
-	}
-	solutions := c.Solutions[c.inPairs:]
+	const usualSize = 16 // of a result, in bytes
+	b := make([]byte, 0, usualSize*len(c.entries)+len(c.ids))
+	solutions := c.Solutions
 	ids := c.ids
 	for _, e := range c.entries {
 		var s candy.Solution

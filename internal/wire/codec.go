@@ -2,17 +2,23 @@
 // time and memory that are linear in the length of a message. The generated code is several
 // times slower, and a crafted request of 128 KiB makes it allocate gigabytes.
 //
-// gRPC hands over a [Message] undecoded. [SplitRequest] and [Cases] then read one of
-// SolveBatch, and [Decode] bounds any other request before the generated code reads it.
+// gRPC hands over a [Message] undecoded. [SplitRequest] then reads one of SolveBatch, with [Packed]
+// or [Cases] for its two forms, and [Decode] bounds any other request before the generated code reads it.
 package wire
 
 import (
 	"fmt"
+	"math/bits"
 	"runtime"
 	"slices"
+	"sync"
+	"time"
 
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/mem"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/protoadapt"
 )
@@ -78,8 +84,8 @@ func (codec) Unmarshal(data mem.BufferSlice, v any) error {
 		m.Data = data
 		return nil
 	case protoadapt.MessageV1:
-		if packed := (Message{data}); packed.IsPacked() { // It is for an embedder's own service.
-			unpacked, err := packed.Unpack(MaxMessage)
+		if gzipped := (Message{data}); gzipped.IsGzipped() { // It is for an embedder's own service.
+			unpacked, err := gzipped.Gunzip(MaxMessage)
 			if err != nil {
 				return err
 			}
@@ -90,3 +96,36 @@ func (codec) Unmarshal(data mem.BufferSlice, v any) error {
 	}
 	return fmt.Errorf("%T is not a protobuf message", v)
 }
+
+// RetryDelay reports whether an error is that of a full server, and how long that asks its caller to wait.
+func RetryDelay(err error) (delay time.Duration, full bool) {
+	if status.Code(err) != codes.Unavailable {
+		return 0, false
+	}
+	for _, detail := range status.Convert(err).Details() {
+		if info, ok := detail.(*errdetails.RetryInfo); ok {
+			return info.GetRetryDelay().AsDuration(), true
+		}
+	}
+	return 0, false
+}
+
+// Buffers holds whole messages. Unlike gRPC's own pools, it does not clear a buffer before
+// reusing it, which costs as much as filling it. Its users must write every byte that they read.
+var Buffers mem.BufferPool = new(bufferPool)
+
+// A bufferPool has one pool for each capacity that is a power of two.
+type bufferPool [bits.UintSize]sync.Pool
+
+func (p *bufferPool) Get(size int) *[]byte {
+	class := bits.Len(uint(max(size, 1) - 1))
+	buffer, ok := p[class].Get().(*[]byte)
+	if !ok {
+		buffer = new(make([]byte, 1<<class))
+	}
+	*buffer = (*buffer)[:size]
+	return buffer
+}
+
+// Put also takes a buffer that append has grown.
+func (p *bufferPool) Put(buffer *[]byte) { p[bits.Len(uint(cap(*buffer)))-1].Put(buffer) }

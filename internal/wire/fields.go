@@ -2,8 +2,11 @@ package wire
 
 import (
 	"errors"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/candyring/candyring/internal/candy"
 )
 
 const (
@@ -19,6 +22,9 @@ const (
 	requestCase      = 1<<3 | delimited
 	requestLimits    = 2<<3 | varint
 	requestGiftsOnly = 3<<3 | varint
+	requestPacked    = 4<<3 | delimited
+	packedSizes      = 1<<3 | delimited
+	packedCounts     = 2<<3 | delimited
 	caseID           = 1<<3 | delimited
 	caseCandies      = 2<<3 | delimited
 
@@ -114,6 +120,14 @@ func (f *fields) readLong(b []byte) int {
 	return head + n
 }
 
+// readVarint returns a size below 0 if b does not start with a varint.
+func readVarint(b []byte) (value uint64, size int) {
+	if len(b) >= 2 && b[0]&b[1] < 0x80 {
+		return shortVarint(b[0], b[1])
+	}
+	return protowire.ConsumeVarint(b)
+}
+
 // shortVarint reads a varint of one byte or two, without a branch between them.
 func shortVarint(first, second byte) (value uint64, size int) {
 	more := uint64(first >> 7)
@@ -139,4 +153,49 @@ func endField(b []byte, start int) []byte {
 	b[start-1] = byte(size) | 0x80
 	b[start] = byte(size >> 7)
 	return b
+}
+
+// counts collects a repeated int32 field, which may arrive in any number of pieces.
+type counts struct {
+	values []int32 // at most one more than any limits admit
+	n      int     // the true number of values
+}
+
+// read adds the values of f's current field, if that field has this tag.
+func (c *counts) read(f *fields, tag uint64) error {
+	switch f.tag {
+	case unpacked(tag):
+		c.add(f.number)
+	case tag:
+		return c.readPacked(f.bytes())
+	}
+	return nil
+}
+
+func (c *counts) readPacked(b []byte) error {
+	c.values = slices.Grow(c.values, min(len(b), candy.MaxChildren+1-len(c.values)))
+	for len(b) > 0 {
+		value, size := readVarint(b)
+		if size < 0 {
+			return errMalformed
+		}
+		c.add(value)
+		b = b[size:]
+	}
+	return nil
+}
+
+func (c *counts) add(v uint64) {
+	if c.n <= candy.MaxChildren {
+		c.values = append(c.values, int32(v))
+	}
+	c.n++
+}
+
+// admit is candy.Admit for the collected counts.
+func (c *counts) admit(buf []uint16, limits candy.Limits) ([]uint16, *candy.Fault) {
+	if c.n > candy.MaxChildren {
+		return buf, limits.CheckChildren(c.n)
+	}
+	return candy.Admit(buf, c.values, limits)
 }

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
@@ -14,59 +16,64 @@ const ExtendedName = "LIMITS_EXTENDED"
 // cases: enough to fill the kernel's lanes.
 const PartWork = 150_000
 
-// A Request is a SolveBatchRequest whose cases are still bytes.
+// A Request is a SolveBatchRequest whose cases are still bytes. It shares the memory of its message.
 type Request struct {
 	Limits    candy.Limits
 	GiftsOnly bool
 	Cases     int
+	// Packed is nil unless the request is packed. It then has no Parts.
+	Packed *Packed
 	// Each part holds the cases for one turn of a worker. The response is the parts' results, joined.
-	Parts []Part
-	// Work estimates the sum of candy.Work over all the cases.
+	Parts [][]byte
+	// Work estimates the sum of candy.Work over the parts' cases.
 	Work int
 }
 
-// A Part is some fields of a request.
-type Part struct {
-	fields []byte
-	// inPairs has the cases that the fields start with, as far as they have the header of a case in pairs.
-	// The spans count the fields' bytes in twos.
-	inPairs []candy.Span
-}
+var errTooManyCases = fmt.Errorf("a request holds at most %d cases", MaxCases)
 
 // SplitRequest reads the top level of a SolveBatchRequest.
-func SplitRequest(b []byte) (Request, error) {
-	var r Request
+func SplitRequest(b []byte) (r Request, err error) {
 	var limits uint64
+	start, work := 0, 0 // of the current part
 	f := fields{message: b}
-	for f.end < len(b) && f.err == nil {
-		start := f.end
-		inPairs, work := findPairCases(b[start:], MaxCases-r.Cases)
-		r.Cases += len(inPairs)
-		f.end += pairBytes(inPairs)
-		for work < PartWork && f.next() {
-			switch f.tag {
-			case requestLimits:
-				limits = f.number
-			case requestGiftsOnly:
-				r.GiftsOnly = f.number != 0
-			case requestCase:
-				r.Cases++
-				// We assume two bytes for a count. Counts of one byte are small, so their games are short.
-				work += candy.Work(int(f.number) / 2)
+	for err == nil && f.next() {
+		switch f.tag {
+		case requestLimits:
+			limits = f.number
+		case requestGiftsOnly:
+			r.GiftsOnly = f.number != 0
+		case requestPacked:
+			if r.Packed == nil {
+				r.Packed = new(Packed)
 			}
-			if r.Cases > MaxCases {
-				return r, fmt.Errorf("a request holds at most %d cases", MaxCases)
-			}
+			err = r.Packed.merge(f.bytes())
+		case requestCase:
+			r.Cases++
+			// We assume two bytes for a count. Counts of one byte are small, so their games are short.
+			work += candy.Work(int(f.number) / 2)
 		}
-		if work > 0 {
-			r.Parts = append(r.Parts, Part{fields: b[start:f.end], inPairs: inPairs})
+		if r.Cases > MaxCases {
+			err = errTooManyCases
+		}
+		if work >= PartWork || work > 0 && f.end == len(b) {
+			r.Parts = append(r.Parts, b[start:f.end])
 			r.Work += work
+			start = f.end
+			work = 0
 		}
 	}
-	if f.err != nil {
-		return r, f.err
+	if err := cmp.Or(err, f.err); err != nil {
+		return r, err
 	}
-	var err error
+	if r.Packed != nil {
+		if r.Cases > 0 {
+			return r, errors.New("a request has both cases and packed; give one")
+		}
+		if err := r.Packed.checkLength(); err != nil {
+			return r, err
+		}
+		r.Cases = len(r.Packed.spans)
+	}
 	r.Limits, err = LimitsOf(candyv1.Limits(limits))
 	return r, err
 }

@@ -25,14 +25,14 @@ func mark(circle []uint16) candy.Solution {
 		s.Gifts = (s.Gifts*31 + int32(count)) & math.MaxInt32
 		s.Final = int32(count)
 	}
-	if len(circle) < 99 {
-		s.Gifts = s.Gifts&maxTriple ^ s.Gifts>>21 // Most results should fit in triples.
-	}
 	return s
 }
 
 func respond(b []byte) ([]byte, error) {
 	request, err := SplitRequest(b)
+	if err == nil && request.Packed != nil {
+		return respondPacked(request), nil
+	}
 	var response []byte
 	var cases Cases
 	for i := 0; err == nil && i < len(request.Parts); i++ {
@@ -50,6 +50,13 @@ func respond(b []byte) ([]byte, error) {
 func generatedResponse(b []byte) *candyv1.SolveBatchResponse {
 	var request candyv1.SolveBatchRequest
 	if proto.Unmarshal(b, &request) != nil || len(request.Cases) > MaxCases || request.Limits < 0 || request.Limits > 2 {
+		return nil
+	}
+	if request.Packed != nil {
+		if plain := asMessages(&request); plain != nil && len(plain.Cases) <= MaxCases {
+			encoded, _ := proto.Marshal(plain)
+			return asPacked(generatedResponse(encoded), request.GiftsOnly)
+		}
 		return nil
 	}
 	response := new(candyv1.SolveBatchResponse)
@@ -88,7 +95,10 @@ func field(tag uint64, content string) string {
 	return string(protowire.AppendString(protowire.AppendVarint(nil, tag), content))
 }
 
-const sampleInPairs = "\x0a\x89\x00\x12\x86\x00\x82\x00\x82\x00\x84\x00"
+const packedSample = "\x0a\x01\x03\x12\x06\x02\x00\x02\x00\x04\x00"
+
+// Protobuf allows a varint to be longer than it needs to be.
+const paddedSample = "\x0a\x89\x00\x12\x86\x00\x82\x00\x82\x00\x84\x00"
 
 var seeds = []string{
 	"",
@@ -99,16 +109,19 @@ var seeds = []string{
 	field(requestCase, "\x12\x88\x00\x82\x00\x83\x00\x84\x00\xe8\x87"),
 	field(requestCase, field(caseCandies, "\x02\x02\x84\x80\x04")) + field(requestCase, field(caseCandies, "\x02\x02\x84\x80\x80\x80\x10")),
 	field(requestCase, "\x12\x8a\x00\x02\x02\x82\x00\x82\x00\x84\x00\xe8\x07"),
-	sampleInPairs + sampleInPairs + "\x18\x01",
-	sampleInPairs + "\x0a\x89\x00\x12\x86\x00\x82\x00\x83\x00\x84\x00" + sampleInPairs,
-	sampleInPairs + "\x0a\x89\x00\x12\x86\x00\x82\x00\x02\x02\x84\x00",
-	sampleInPairs + "\x0a\x87\x00\x12\x84\x00\x82\x00\x84\x00",
-	sampleInPairs + "\x0a\x83\x00\x12\x80\x00" + sampleInPairs,
-	sampleInPairs + field(requestCase, field(caseID, "a")) + sampleInPairs,
-	sampleInPairs + sampleInPairs[:10],
+	paddedSample + paddedSample + "\x18\x01",
+	paddedSample + "\x0a\x89\x00\x12\x86\x00\x82\x00\x83\x00\x84\x00" + paddedSample,
+	paddedSample + "\x0a\x89\x00\x12\x86\x00\x82\x00\x02\x02\x84\x00",
+	paddedSample + "\x0a\x87\x00\x12\x84\x00\x82\x00\x84\x00",
+	paddedSample + "\x0a\x83\x00\x12\x80\x00" + paddedSample,
+	paddedSample + field(requestCase, field(caseID, "a")) + paddedSample,
+	paddedSample + paddedSample[:10],
 	field(requestCase, field(caseID, "\xff")+field(caseID, "a")),
 	field(requestCase, field(caseID, strings.Repeat("x", MaxID+1))),
 	"\x08\x05\x25abcd\x29abcdefgh\x33\x08\x01\x34" + field(99<<3|delimited, "x") + field(requestCase, "\x08\x01\x15abcd"),
+	field(requestPacked, ""), field(requestPacked, packedSample), field(requestPacked, packedSample) + paddedSample,
+	field(requestPacked, packedSample) + field(requestPacked, "\x08\x00"), field(requestPacked, packedSample+packedSample),
+	field(requestPacked, "\x08\x83\x80\x80\x80\x10"+packedSample[3:]), field(requestPacked, "\x0a\x01\x83"), field(requestPacked, packedSample[:9]),
 	"\x0c", "\x00\x00\x00", "\x0a\x05a", "\x80\x80\x80\x80\x10\x00", "\x10\x82\x80\x80\x80\x10",
 }
 
@@ -134,101 +147,12 @@ func FuzzSolveRequest(f *testing.F) {
 	})
 }
 
-func FuzzResponse(f *testing.F) {
-	for _, seed := range seeds {
-		response, _ := respond([]byte(seed))
-		f.Add(response)
-	}
-	f.Fuzz(func(t *testing.T, b []byte) {
-		var response candyv1.SolveBatchResponse
-		wellFormed := proto.Unmarshal(b, &response) == nil
-		got := make([]candy.Solution, len(response.Results))
-		err := DecodeResponse(b, got)
-		if !wellFormed {
-			return // What a caller skips, it does not check.
-		}
-		want := []candy.Solution{}
-		solved := true
-		for _, r := range response.Results {
-			s := r.GetSolution()
-			solved = solved && s != nil && s.Gifts != nil
-			want = append(want, candy.Solution{Gifts: s.GetGifts(), Rounds: s.GetRounds(), Final: s.GetFinalCandies()})
-		}
-		if solved != (err == nil) || solved && !slices.Equal(got, want) {
-			t.Fatalf("got %v, %v; the generated code gives %v", got, err, &response)
-		}
-	})
-}
-
-// roundTrip also holds both messages to the generated code.
-func roundTrip(t *testing.T, batch *candy.Batch, giftsOnly bool) Request {
-	t.Helper()
-	want := make([]candy.Solution, batch.Len())
-	for i := range want {
-		if want[i] = mark(batch.Circle(i)); giftsOnly {
-			want[i] = candy.Solution{Gifts: want[i].Gifts}
-		}
-	}
-	request := EncodeRequest(batch, candy.Extended, giftsOnly).ReadOnlyData()
-	response := agree(t, request)
-	got := make([]candy.Solution, len(want))
-	if err := DecodeResponse(response, got); err != nil || !slices.Equal(got, want) {
-		t.Fatalf("got %v, %v", got, err)
-	}
-	return fixture.Must(SplitRequest(request))(t)
-}
-
-func TestOurRequestsAreProtobuf(t *testing.T) {
-	for i, count := range []uint16{0, 126, 128, 16_382, 16_384, 65_534} {
-		var batch candy.Batch
-		for _, n := range []int{1, 2, 3, 62, 63, 64, 65, 99, 100, maxPairCase, 5, maxPairCase + 1, candy.MaxChildren, candy.MaxChildren, 7} {
-			circle := make([]uint16, n)
-			circle[0] = 2
-			circle[n/2] = 4
-			circle[n-1] = count
-			batch.Add(circle)
-			batch.Counts = append(batch.Counts, 3) // A lexer leaves other numbers between the circles.
-		}
-		batch.Spans[0], batch.Spans[3] = batch.Spans[3], batch.Spans[0]
-		if request := roundTrip(t, &batch, i%2 == 0); len(request.Parts) < 2 {
-			t.Errorf("the request has %d parts, so joining them is not tested", len(request.Parts))
-		}
-	}
-}
-
-func TestOurOwnMessagesTakeTheFastPaths(t *testing.T) {
-	var batch candy.Batch
-	for i := range MaxCases {
-		batch.Add(slices.Repeat([]uint16{uint16(2 * (i % 1000))}, 1+i%40))
-	}
-	for _, giftsOnly := range []bool{true, false} {
-		request := roundTrip(t, &batch, giftsOnly)
-		inPairs := 0
-		var cases Cases
-		for _, part := range request.Parts {
-			fixture.Check(t, cases.Decode(part, request.Limits))
-			inPairs += cases.inPairs
-		}
-		if inPairs != MaxCases || len(request.Parts) < 2 {
-			t.Errorf("%d cases came in pairs, in %d parts", inPairs, len(request.Parts))
-		}
-		if _, rest := readTriples(cases.Results(giftsOnly), cases.Solutions); len(rest) > 0 {
-			t.Errorf("%d bytes are not in triples", len(rest))
-		}
-	}
-	batch.Add([]uint16{2})
-	oneTooMany := EncodeRequest(&batch, candy.Extended, false).ReadOnlyData()
-	agree(t, bytes.TrimSuffix(oneTooMany, []byte("\x10\x02")))
-}
-
-func TestNumbersAroundTheLargestTriple(t *testing.T) {
-	for _, large := range []candy.Solution{{Gifts: maxTriple + 1}, {Rounds: maxTriple + 1}, {Final: maxTriple + 1}} {
-		want := []candy.Solution{{Gifts: maxTriple, Rounds: 128, Final: 16_384}, large, {}}
-		got := make([]candy.Solution, len(want))
-		cases := Cases{Solutions: want, inPairs: len(want)}
-		if err := DecodeResponse(cases.Results(false), got); err != nil || !slices.Equal(got, want) {
-			t.Errorf("got %v, %v; want %v", got, err, want)
-		}
+func TestTheResultsOfSeveralPartsAreJoined(t *testing.T) {
+	largest := field(requestCase, field(caseCandies, strings.Repeat("\x80\x01", candy.MaxChildren)))
+	request := []byte(paddedSample + largest + paddedSample + largest + paddedSample + "\x10\x02")
+	agree(t, request)
+	if parts := len(fixture.Must(SplitRequest(request))(t).Parts); parts != 3 {
+		t.Errorf("the request has %d parts", parts)
 	}
 }
 
@@ -252,9 +176,11 @@ func TestCapsKeepAResponseSmall(t *testing.T) {
 func TestAbusiveRequestsCostLittle(t *testing.T) {
 	segments := func(tag uint64) string { return strings.Repeat(field(tag, "\x02"), (MaxMessage-8)/3) }
 	for name, request := range map[string][]byte{
-		"segments":       []byte(field(requestCase, segments(caseCandies))),
-		"unary segments": []byte(segments(solveCandies)),
-		"empty cases":    bytes.Repeat([]byte(field(requestCase, "")), MaxMessage/2),
+		"segments":        []byte(field(requestCase, segments(caseCandies))),
+		"unary segments":  []byte(segments(solveCandies)),
+		"packed sizes":    []byte(field(requestPacked, field(packedSizes, strings.Repeat("\x7f", MaxMessage-16)))),
+		"packed segments": []byte(field(requestPacked, segments(packedSizes))),
+		"empty cases":     bytes.Repeat([]byte(field(requestCase, "")), MaxMessage/2),
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"crypto/tls"
 	"errors"
 	"runtime"
@@ -27,7 +26,7 @@ type connection struct {
 	flags               *pflag.FlagSet
 	servers             string
 	tls, plaintextToken bool
-	ca, cert, key       string
+	ca, cert, key, name string
 	tokenFile           string
 }
 
@@ -35,11 +34,12 @@ func connectionFlags(cmd *cobra.Command) *connection {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	c := &connection{flags: flags}
 	flags.StringVar(&c.servers, "server", "",
-		"use candyd at these `addresses`: host:port or unix:PATH, with commas between")
+		"use candyd at these `addresses`: host:port, a URL or unix:PATH, with commas between")
 	flags.BoolVar(&c.tls, "tls", false, "connect with TLS; any --tls-... flag implies it")
 	flags.StringVar(&c.ca, "tls-ca", "", "trust the authorities in this `file`, not the system's")
 	flags.StringVar(&c.cert, "tls-cert", "", "present the client certificate in this `file`")
 	flags.StringVar(&c.key, "tls-key", "", "`file` of the client certificate's key")
+	flags.StringVar(&c.name, "tls-server-name", "", "expect this `name` in the server's certificate")
 	flags.StringVar(&c.tokenFile, "token-file", "", "send the bearer token in this `file`")
 	flags.BoolVar(&c.plaintextToken, "allow-plaintext-token", false,
 		"send the token beyond loopback even without TLS")
@@ -51,7 +51,7 @@ func localSolver() engine.Solver { return engine.NewLocal(runtime.GOMAXPROCS(0))
 
 // openSolver returns the local solver, or with --server the remote one. The caller must call closeSolver.
 func (c *connection) openSolver(
-	ctx context.Context, con *console.Console, limits candy.Limits,
+	con *console.Console, limits candy.Limits,
 ) (solver engine.Solver, closeSolver func(), err error) {
 	if err := config.FromEnv("CANDY", c.flags); err != nil {
 		return nil, nil, usageError(err.Error())
@@ -63,12 +63,7 @@ func (c *connection) openSolver(
 	if err != nil {
 		return nil, nil, err
 	}
-	remoteSolver := conn.NewSolver(ctx, limits)
-	closeSolver = func() {
-		remoteSolver.Close()
-		_ = conn.Close()
-	}
-	return remoteSolver, closeSolver, nil
+	return conn.Solver(limits), func() { _ = conn.Close() }, nil
 }
 
 // checkUnused returns an error if a flag was given that has no effect without a server.
@@ -110,8 +105,8 @@ func (c *connection) tlsConfig() (tlsConfig *tls.Config, err error) {
 	if (c.cert == "") != (c.key == "") {
 		return nil, usageError("--tls-cert and --tls-key go together")
 	}
-	if c.tls || c.ca != "" || c.cert != "" {
-		tlsConfig = &tls.Config{}
+	if c.tls || c.ca != "" || c.cert != "" || c.name != "" {
+		tlsConfig = &tls.Config{ServerName: c.name}
 	}
 	if c.cert != "" {
 		tlsConfig.Certificates, err = config.Certificates(c.cert, c.key)

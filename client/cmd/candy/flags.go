@@ -73,11 +73,18 @@ func (n *nameEncoding) Set(name string) error {
 	return nil
 }
 
-func languageFlag(cmd *cobra.Command) *string {
+func languageFlag(cmd *cobra.Command, usage string) *string {
 	language := new(string)
-	config.Choice(cmd, language, "lang", "language of explanations", mistake.Languages...)
+	config.Choice(cmd, language, "lang", usage, mistake.Languages...)
+	flag := cmd.Flags().Lookup("lang")
+	flag.Value = languageTag{flag.Value}
 	return language
 }
+
+// A languageTag is a language that may have a region, as in zh-CN.
+type languageTag struct{ pflag.Value }
+
+func (l languageTag) Set(tag string) error { return l.Value.Set(mistake.WithoutRegion(tag)) }
 
 func formatFlag(cmd *cobra.Command, formats ...string) *string {
 	format := new(string)
@@ -153,7 +160,7 @@ func (f *sourceFlags) check(hasPrograms bool) error {
 type flagGroup struct{ heading, names string }
 
 var serverFlags = flagGroup{
-	"Solving on servers", "server tls tls-ca tls-cert tls-key token-file allow-plaintext-token",
+	"Solving on servers", "server tls tls-ca tls-cert tls-key tls-server-name token-file allow-plaintext-token",
 }
 
 // groupFlags makes the help list a command's flags in these groups, and any others after them.

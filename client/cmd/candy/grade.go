@@ -69,7 +69,7 @@ of those, judge the tests' own answer files. A program is run on this machine.
 		output:     outputFlag(cmd),
 		names:      nameEncodingFlag(cmd),
 		marks:      newMarkFlags(cmd),
-		language:   languageFlag(cmd),
+		language:   languageFlag(cmd, "language of explanations"),
 	}
 	f.sources = newSourceFlags(cmd, "judge the source, or the class's download, at this `path`; may be repeated")
 	flags := cmd.Flags()
@@ -156,7 +156,7 @@ func (f *gradeFlags) run(ctx context.Context, con *console.Console, paths []stri
 	if err != nil {
 		return 0, err
 	}
-	solver, closeSolver, err := f.connection.openSolver(ctx, con, f.dialect().Limits)
+	solver, closeSolver, err := f.connection.openSolver(con, f.dialect().Limits)
 	if err != nil {
 		return 0, err
 	}

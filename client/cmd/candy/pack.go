@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/candyring/candyring/internal/check"
-	"github.com/candyring/candyring/internal/config"
 	"github.com/candyring/candyring/internal/console"
 	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/files/safefile"
@@ -39,14 +38,13 @@ give the same bytes. The tests are those at each PATH, or else the suite.`,
 	output := outputFlag(cmd)
 	seed := cmd.Flags().Uint64("seed", generate.DefaultSeed, "the seed that decides the random tests")
 	limits := limitFlags(cmd, 256<<20)
-	var language string
-	config.Choice(cmd, &language, "lang", "language of the statement", pack.Languages...)
+	language := languageFlag(cmd, "language of the statement")
 
 	return cmd, func(ctx context.Context, paths []string) (exitCode, error) {
 		if !cmd.Flags().Changed("format") || *output == "" {
 			return 0, usageError("pack needs --format kattis or --format fps, and -o FILE")
 		}
-		problem, err := pack.New(language, *seed)
+		problem, err := pack.New(*language, *seed)
 		if err != nil {
 			return 0, err
 		}

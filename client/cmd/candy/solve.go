@@ -50,7 +50,7 @@ A case that the limits refuse gets the line "error", and the rest are still answ
 		if len(paths) == 0 {
 			paths = []string{files.Stdin}
 		}
-		solver, closeSolver, err := connection.openSolver(ctx, con, dialect().Limits)
+		solver, closeSolver, err := connection.openSolver(con, dialect().Limits)
 		if err != nil {
 			return 0, err
 		}

@@ -38,7 +38,7 @@ Shrink the first that it fails, and name the likely cause if it is a known one.
 	search := &grader.Search{Console: con}
 	dialect := dialectFlags(cmd)
 	limits := limitFlags(cmd, judgesMemory)
-	out := stressOutput{formatFlag(cmd, "text", "json"), languageFlag(cmd)}
+	out := stressOutput{formatFlag(cmd, "text", "json"), languageFlag(cmd, "language of explanations")}
 	sources := newSourceFlags(cmd, "build and test the program in this `file`")
 	commands := cmd.Flags().StringArray("run", nil, "test the program that this `CMD` starts")
 	cmd.Flags().IntVar(&search.Cases, "cases", 2000, "how many cases to try")

@@ -1,29 +1,29 @@
 // Package remote calls the servers, for both the SDK and the command line.
 //
-// [Dial] connects to the replicas. A [Solver] then stands in for the local workers: it sends
-// each batch as a request of SolveBatch, and resends what a broken stream left unanswered.
-// Callers must give it only circles that their limits admit.
+// [Dial] connects to the replicas. [Conn.Solver] then stands in for the local workers: it sends each
+// batch as packed cases. Callers must give it only circles that their limits admit.
+// Every call goes through retry.go, which sends it again if its replica fails.
 package remote
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/balancer/leastrequest"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
-	"google.golang.org/grpc/resolver"
-	"google.golang.org/grpc/resolver/manual"
 	"google.golang.org/grpc/status"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
@@ -34,7 +34,7 @@ import (
 
 // Config says where the service is and how to reach it.
 type Config struct {
-	Addrs          []string // host:port or unix:PATH
+	Addrs          []string // as socket.ServerAddress takes them
 	TLS            *tls.Config
 	Token          string
 	PlaintextToken bool // send the token without TLS, even beyond loopback
@@ -53,45 +53,59 @@ type Conn struct {
 	OnFull func()
 
 	grpc     *grpc.ClientConn
-	replicas int
+	replicas atomic.Int64 // addresses that the names have
+	finding  sync.Once
 	watchdog *watchdog
 
-	reached    atomic.Bool // some server has taken a call
-	lastHeard  atomic.Pointer[time.Time]
-	closed     context.Context //nolint:containedctx // It belongs to no call.
-	markClosed context.CancelFunc
+	reached   atomic.Bool // some server has taken a call
+	lastHeard atomic.Pointer[time.Time]
+	isClosed  atomic.Bool
 }
 
 // Dial checks cfg and returns at once. It connects when it is first used.
 func Dial(cfg Config) (*Conn, error) {
-	replicas, err := cfg.replicas()
-	if err != nil {
+	if err := cfg.readAddresses(); err != nil {
 		return nil, err
 	}
-	names, target := cfg.resolver(replicas)
-	c := &Conn{OnFull: func() {}, replicas: len(replicas), watchdog: newWatchdog(cfg.Dialer)}
+	c := &Conn{OnFull: func() {}, watchdog: newWatchdog(cfg.Dialer)}
+	names := nameBuilder{addrs: cfg.Addrs, lookup: cfg.lookup, replicas: &c.replicas}
+	if names.lookup == nil && cfg.Dialer == nil {
+		names.lookup = net.DefaultResolver.LookupHost
+	}
 	options := append(cfg.dialOptions(), grpc.WithResolvers(names), grpc.WithContextDialer(c.watchdog.dial))
-	if c.grpc, err = grpc.NewClient(target, append(options, cfg.DialOptions...)...); err != nil {
-		return nil, err
-	}
-	c.closed, c.markClosed = context.WithCancel(context.Background())
-	return c, nil
+	target := names.Scheme() + ":///" + url.PathEscape(cfg.Addrs[0])
+	var err error
+	c.grpc, err = grpc.NewClient(target, append(options, cfg.DialOptions...)...)
+	return c, err
 }
 
-// resolver returns what finds the replicas, and gRPC's name for them. A single
-// host name stands for all its addresses in DNS. Otherwise each address is one replica.
-func (cfg Config) resolver(replicas []resolver.Address) (_ resolver.Builder, target string) {
-	if len(replicas) > 1 || cfg.Dialer != nil || replicas[0].ServerName == "" {
-		list := manual.NewBuilderWithScheme("list")
-		list.InitialState(resolver.State{Addresses: replicas})
-		return list, "list:///localhost"
+// readAddresses spells each address as host:port or unix:PATH, and turns TLS on if one asks for it.
+func (cfg *Config) readAddresses() error {
+	if len(cfg.Addrs) == 0 {
+		return errors.New("no server address")
 	}
-	host, port, _ := net.SplitHostPort(cfg.Addrs[0])
-	name := nameBuilder{host: cmp.Or(host, "localhost"), port: port, lookup: cfg.lookup}
-	if name.lookup == nil {
-		name.lookup = net.DefaultResolver.LookupHost
+	cfg.Addrs = slices.Clone(cfg.Addrs)
+	schemes := map[string]bool{}
+	for i, given := range cfg.Addrs {
+		addr, scheme, err := socket.ServerAddress(given)
+		if err != nil {
+			return err
+		}
+		cfg.Addrs[i] = addr
+		schemes[scheme] = true
 	}
-	return name, "name:///" + url.PathEscape(cfg.Addrs[0])
+	if schemes["http"] && schemes["https"] {
+		return errors.New("some addresses have http:// and some https://; all the servers must have TLS, or none")
+	}
+	if schemes["https"] && cfg.TLS == nil {
+		cfg.TLS = &tls.Config{}
+	}
+	for _, addr := range cfg.Addrs {
+		if cfg.Token != "" && cfg.TLS == nil && !cfg.PlaintextToken && !socket.IsLocalAddress(addr) {
+			return fmt.Errorf("%w to %q", ErrPlaintextToken, addr)
+		}
+	}
+	return nil
 }
 
 // dial opens a connection. gRPC's own dialer would read a socket's path as a URL.
@@ -104,6 +118,9 @@ func dial(ctx context.Context, addr string) (net.Conn, error) {
 	return dialer.DialContext(ctx, network, rest)
 }
 
+// leastRequests gives each call to the least busy of ten replicas that are drawn at random.
+const leastRequests = `{"loadBalancingConfig":[{"` + leastrequest.Name + `":{"choiceCount":10}}]}`
+
 func (cfg Config) dialOptions() []grpc.DialOption {
 	transport := insecure.NewCredentials()
 	if cfg.TLS != nil {
@@ -112,7 +129,7 @@ func (cfg Config) dialOptions() []grpc.DialOption {
 	options := []grpc.DialOption{
 		grpc.WithTransportCredentials(transport),
 		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(wire.Codec)),
-		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig":[{"round_robin":{}}]}`),
+		grpc.WithDefaultServiceConfig(leastRequests),
 		grpc.WithStatsHandler(progressHandler{}),
 		grpc.WithDisableRetry(),
 		grpc.WithNoProxy(), // Through HTTPS_PROXY all replicas would look like one.
@@ -132,40 +149,29 @@ func (cfg Config) dialOptions() []grpc.DialOption {
 			MinConnectTimeout: 5 * time.Second,
 		}),
 	}
+	if cfg.TLS != nil && cfg.TLS.ServerName != "" {
+		// Only this overrules the name that the resolver gives each address.
+		options = append(options, grpc.WithAuthority(cfg.TLS.ServerName))
+	}
 	if cfg.Token != "" {
 		options = append(options, grpc.WithPerRPCCredentials(bearer(cfg.Token)))
 	}
 	return options
 }
 
-func (cfg Config) replicas() ([]resolver.Address, error) {
-	if len(cfg.Addrs) == 0 {
-		return nil, errors.New("no server address")
-	}
-	replicas := make([]resolver.Address, len(cfg.Addrs))
-	for i, addr := range cfg.Addrs {
-		network, _, err := socket.SplitAddress(addr)
-		if err != nil {
-			return nil, err
-		}
-		replicas[i].Addr = addr
-		if network == "tcp" {
-			replicas[i].ServerName = addr
-		}
-		if cfg.Token != "" && cfg.TLS == nil && !cfg.PlaintextToken && !socket.IsLocalAddress(addr) {
-			return nil, fmt.Errorf("%w to %q", ErrPlaintextToken, addr)
-		}
-	}
-	return replicas, nil
-}
-
-// Closed returns a context that ends with Close.
-func (c *Conn) Closed() context.Context { return c.closed }
-
 // Close ends all calls and connections.
 func (c *Conn) Close() error {
-	c.markClosed()
+	c.isClosed.Store(true)
 	return c.grpc.Close()
+}
+
+// Invoke makes a unary call, on any replica that answers it.
+func (c *Conn) Invoke(
+	ctx context.Context, method string, request, response any, options ...grpc.CallOption,
+) error {
+	return c.retry(ctx, func(ctx context.Context) error {
+		return c.grpc.Invoke(ctx, method, request, response, options...)
+	})
 }
 
 // Solve answers one circle.
@@ -174,15 +180,10 @@ func (c *Conn) Solve(ctx context.Context, circle []uint16, limits candy.Limits) 
 	for i, count := range circle {
 		request.Candies[i] = int32(count)
 	}
-	var response *candyv1.SolveResponse
-	err := c.retry(ctx, func(ctx context.Context) (err error) {
-		response, err = candyv1.NewCandyServiceClient(c.grpc).Solve(ctx, request)
-		return err
-	})
-	if err != nil {
+	response := new(candyv1.SolveResponse)
+	if err := c.Invoke(ctx, candyv1.CandyService_Solve_FullMethodName, request, response); err != nil {
 		return candy.Solution{}, err
 	}
-	c.heard()
 	s := response.GetSolution()
 	if s == nil || s.Gifts == nil || s.Rounds == nil || s.FinalCandies == nil {
 		return candy.Solution{}, badResponse(errors.New("it has no whole solution"))

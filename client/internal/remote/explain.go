@@ -21,9 +21,12 @@ func Explain(err error) error {
 
 	// A failed TLS handshake may show only as a closed connection.
 	handshakeWords := regexp.MustCompile(`handshake|preface|certificate|reset by peer|broken pipe`)
+	otherName := regexp.MustCompile(`certificate is valid for|any IP SANs`)
 	switch {
 	case s.Code() == codes.Unauthenticated:
 		text += "; give the right token with --token-file or CANDY_TOKEN"
+	case s.Code() == codes.Unavailable && otherName.MatchString(message):
+		text += "; give the name in the server's certificate with --tls-server-name"
 	case s.Code() == codes.Unavailable && handshakeWords.MatchString(message):
 		text += "; if the server is up, check that both ends agree on TLS and on the certificates"
 	}

@@ -1,9 +1,13 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"net"
+	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc/resolver"
@@ -21,11 +25,12 @@ const (
 // lookupHost is net.Resolver's LookupHost.
 type lookupHost func(ctx context.Context, host string) ([]string, error)
 
-// A nameBuilder makes the resolver of one host name. That looks the name up
-// at the start, now and then, and whenever a connection has failed or ended.
+// A nameBuilder makes the resolver of some addresses. That looks each name
+// up at the start, now and then, and whenever a connection has failed or ended.
 type nameBuilder struct {
-	host, port string
-	lookup     lookupHost
+	addrs    []string
+	lookup   lookupHost    // nil if the dialer takes the names as they are
+	replicas *atomic.Int64 // gets the number of addresses that were found
 }
 
 func (nameBuilder) Scheme() string { return "name" }
@@ -34,24 +39,35 @@ func (b nameBuilder) Build(
 	_ resolver.Target, conn resolver.ClientConn, _ resolver.BuildOptions,
 ) (resolver.Resolver, error) {
 	ctx, cancel := context.WithCancel(context.Background())
-	r := &nameResolver{nameBuilder: b, conn: conn, wanted: make(chan struct{}, 1), cancel: cancel}
-	r.ResolveNow(resolver.ResolveNowOptions{})
-	r.running.Go(func() { r.run(ctx) })
+	r := &nameResolver{nameBuilder: b, conn: conn, cancel: cancel}
+	r.found = make([][]resolver.Address, len(b.addrs))
+	for range b.addrs {
+		r.wanted = append(r.wanted, make(chan struct{}, 1))
+	}
+	for i := range b.addrs {
+		r.running.Go(func() { r.follow(ctx, i) })
+	}
 	return r, nil
 }
 
+// A nameResolver follows each name by itself, so that one that is slow or unknown holds up no other.
 type nameResolver struct {
 	nameBuilder
 	conn    resolver.ClientConn
-	wanted  chan struct{}
+	wanted  []chan struct{}
 	cancel  context.CancelFunc
 	running sync.WaitGroup
+
+	mu    sync.Mutex
+	found [][]resolver.Address // at the latest look-up that worked
 }
 
 func (r *nameResolver) ResolveNow(resolver.ResolveNowOptions) {
-	select {
-	case r.wanted <- struct{}{}:
-	default:
+	for _, wanted := range r.wanted {
+		select {
+		case wanted <- struct{}{}:
+		default:
+		}
 	}
 }
 
@@ -60,36 +76,58 @@ func (r *nameResolver) Close() {
 	r.running.Wait()
 }
 
-func (r *nameResolver) run(ctx context.Context) {
-	for {
-		select {
-		case <-r.wanted:
-		case <-time.After(lookupInterval):
-		case <-ctx.Done():
-			return
-		}
-		if err := r.resolve(ctx); err != nil {
-			r.conn.ReportError(err)
-			r.ResolveNow(resolver.ResolveNowOptions{})
-		}
+func (r *nameResolver) follow(ctx context.Context, i int) {
+	for ctx.Err() == nil {
+		found, err := r.resolve(ctx, r.addrs[i])
+		r.update(i, found, err)
 		select {
 		case <-time.After(lookupPause):
 		case <-ctx.Done():
-			return
+		}
+		if err != nil {
+			continue
+		}
+		select {
+		case <-r.wanted[i]:
+		case <-time.After(lookupInterval):
+		case <-ctx.Done():
 		}
 	}
 }
 
-func (r *nameResolver) resolve(ctx context.Context) error {
+func (r *nameResolver) resolve(ctx context.Context, addr string) (found []resolver.Address, _ error) {
+	if strings.HasPrefix(addr, "unix:") {
+		return []resolver.Address{{Addr: addr, ServerName: "localhost"}}, nil
+	}
+	host, port, _ := net.SplitHostPort(addr)
+	host = cmp.Or(host, "localhost")
+	var name string // for TLS and for a proxy; by default, gRPC takes that of the first address
+	if len(r.addrs) > 1 {
+		name = net.JoinHostPort(host, port)
+	}
+	if r.lookup == nil {
+		return []resolver.Address{{Addr: addr, ServerName: name}}, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	hosts, err := r.lookup(ctx, r.host)
-	if err != nil {
-		return err
-	}
-	var state resolver.State
+	hosts, err := r.lookup(ctx, host)
 	for _, host := range hosts {
-		state.Addresses = append(state.Addresses, resolver.Address{Addr: net.JoinHostPort(host, r.port)})
+		found = append(found, resolver.Address{Addr: net.JoinHostPort(host, port), ServerName: name})
 	}
-	return r.conn.UpdateState(state)
+	return found, err
+}
+
+func (r *nameResolver) update(i int, found []resolver.Address, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err == nil {
+		r.found[i] = found
+	}
+	all := slices.Concat(r.found...)
+	r.replicas.Store(int64(len(all)))
+	if len(all) == 0 {
+		r.conn.ReportError(err)
+		return
+	}
+	_ = r.conn.UpdateState(resolver.State{Addresses: all}) // The balancer refuses only an empty list.
 }

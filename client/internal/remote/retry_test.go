@@ -3,7 +3,11 @@ package remote
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"net"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -18,7 +22,9 @@ import (
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/fixture"
+	"github.com/candyring/candyring/internal/judgefile"
 )
 
 func TestAFullServerIsWaitedFor(t *testing.T) {
@@ -133,8 +139,7 @@ func TestANewReplicaBehindTheNameIsFound(t *testing.T) {
 			},
 		}))(t)
 		defer conn.Close()
-		solver := conn.NewSolver(t.Context(), candy.Extended)
-		defer solver.Close()
+		solver := conn.Solver(candy.Extended)
 		fixture.Check(t, ask(t, solver, 2))
 		known.Store(1)
 		time.Sleep(time.Minute)
@@ -142,6 +147,73 @@ func TestANewReplicaBehindTheNameIsFound(t *testing.T) {
 			t.Errorf("it got %d requests: %v", added.answers.Load(), err)
 		}
 	})
+}
+
+func TestEveryAddressOfEveryNameIsKeptBusy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pods := map[string]*bufconn.Listener{}
+		hosts := map[string][]string{}
+		for i := range 20 {
+			name := []string{"a.test", "b.test"}[i%2]
+			hosts[name] = append(hosts[name], fmt.Sprint("192.0.2.", i))
+			oneAtATime := make(chan bool, 1)
+			pods[fmt.Sprint("192.0.2.", i, ":1")] = (&replica{fail: func(context.Context, int64) (bool, error) {
+				oneAtATime <- true
+				time.Sleep(time.Second)
+				return !<-oneAtATime, nil
+			}}).listen(t)
+		}
+		conn := fixture.Must(Dial(Config{
+			Addrs: []string{"unknown.test:1", "http://a.test:1", "dns:///b.test:1"},
+			DialOptions: []grpc.DialOption{grpc.WithContextDialer(func(ctx context.Context, addr string) (net.Conn, error) {
+				return pods[addr].DialContext(ctx)
+			})},
+			lookup: func(ctx context.Context, host string) ([]string, error) {
+				if hosts[host] == nil {
+					<-ctx.Done()
+				}
+				return hosts[host], ctx.Err()
+			},
+		}))(t)
+		defer conn.Close()
+		// Each file claims enough text for a request of its own.
+		// One replica would take 6,000 seconds, and twenty at least 300.
+		const requests = 6000
+		job := engine.AnswerJob(judgefile.Formats[0].Dialect(), conn.Solver(candy.Judge))
+		job.Inputs = slices.Repeat([]engine.Input{{Size: 400 << 10, Open: func() (io.ReadCloser, error) {
+			return io.NopCloser(strings.NewReader("3 2 2 4")), nil
+		}}}, requests)
+		start := time.Now()
+		fixture.Must(job.Run(t.Context(), func(int, engine.Event) error { return nil }))(t)
+		if took := time.Since(start); took > 375*time.Second {
+			t.Errorf("it took %v", took)
+		}
+	})
+}
+
+func TestAUnaryCallMovesToAnotherReplica(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stopping := func(context.Context, any, *grpc.UnaryServerInfo, grpc.UnaryHandler) (any, error) {
+			return nil, status.Error(codes.Unavailable, "stopping")
+		}
+		bad := &replica{options: []grpc.ServerOption{grpc.UnaryInterceptor(stopping)}}
+		conn := connect(t, bad.listen(t), (&replica{reply: new(candyv1.SolveResponse)}).listen(t)).conn
+		for range 20 {
+			fixture.Check(t, conn.Invoke(t.Context(), candyv1.CandyService_Solve_FullMethodName, new(candyv1.SolveRequest), new(candyv1.SolveResponse)))
+		}
+	})
+}
+
+func TestHTTPSTurnsTLSOn(t *testing.T) {
+	cfg := Config{Addrs: []string{"https://a.test", "b.test:1"}, Token: "t"}
+	if err := cfg.readAddresses(); err != nil || cfg.TLS == nil || cfg.Addrs[0] != "a.test:443" {
+		t.Errorf("got %+v, %v", cfg, err)
+	}
+	for _, addrs := range [][]string{{"https://a.test", "http://localhost"}, {"http://a.test"}} {
+		if _, err := Dial(Config{Addrs: addrs, Token: "t"}); err == nil {
+			t.Errorf("%v was taken", addrs)
+		}
+	}
 }
 
 func TestAServerThatMovesBehindItsNameIsFound(t *testing.T) {
@@ -169,8 +241,7 @@ func TestAServerThatMovesBehindItsNameIsFound(t *testing.T) {
 			t.Fatal(err)
 		}
 		defer conn.Close()
-		solver := conn.NewSolver(t.Context(), candy.Extended)
-		defer solver.Close()
+		solver := conn.Solver(candy.Extended)
 		before := ask(t, solver, 2)
 		first.Stop()
 		time.AfterFunc(3*time.Second, func() { ip.Store("") })

@@ -2,11 +2,13 @@ package remote
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -22,6 +24,7 @@ import (
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/candy"
+	"github.com/candyring/candyring/internal/engine"
 	"github.com/candyring/candyring/internal/wire"
 )
 
@@ -34,6 +37,7 @@ type replica struct {
 	fail                           func(ctx context.Context, request int64) (end bool, err error)
 	requests, answers, openStreams atomic.Int64
 	halfClosed                     atomic.Int64
+	isOld                          bool
 	options                        []grpc.ServerOption
 	reply                          *candyv1.SolveResponse
 }
@@ -56,10 +60,14 @@ func (r *replica) SolveBatch(stream candyv1.CandyService_SolveBatchServer) error
 			}
 		}
 		r.answers.Add(1)
-		var response candyv1.SolveBatchResponse
-		for _, c := range request.Cases {
-			solution := &candyv1.Result_Solution{Solution: &candyv1.Solution{Gifts: &c.Candies[0]}}
-			response.Results = append(response.Results, &candyv1.Result{Outcome: solution})
+		response := candyv1.SolveBatchResponse{Packed: new(candyv1.PackedResults)}
+		counts := request.Packed.Counts
+		for _, size := range request.Packed.Sizes {
+			response.Packed.Gifts = append(response.Packed.Gifts, int32(binary.LittleEndian.Uint16(counts)))
+			counts = counts[2*size:]
+		}
+		if r.isOld {
+			response.Packed = nil
 		}
 		_ = stream.Send(&response)
 	}
@@ -84,7 +92,7 @@ func (r *replica) listen(t *testing.T) *bufconn.Listener {
 	return listener
 }
 
-func connect(t *testing.T, listeners ...*bufconn.Listener) *Solver {
+func connect(t *testing.T, listeners ...*bufconn.Listener) solver {
 	var cfg Config
 	byAddr := map[string]*bufconn.Listener{}
 	for i, listener := range listeners {
@@ -98,13 +106,11 @@ func connect(t *testing.T, listeners ...*bufconn.Listener) *Solver {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = conn.Close() })
-	solver := conn.NewSolver(t.Context(), candy.Extended)
-	t.Cleanup(solver.Close)
-	return solver
+	return solver{conn, candy.Extended}
 }
 
 // ask solves a batch of one case, and checks that the answer belongs to that case.
-func ask(t *testing.T, solver *Solver, count int) error {
+func ask(t *testing.T, solver engine.Solver, count int) error {
 	var batch candy.Batch
 	batch.Add([]uint16{uint16(count)})
 	solutions := make([]candy.Solution, 1)
@@ -116,7 +122,7 @@ func ask(t *testing.T, solver *Solver, count int) error {
 }
 
 // askMany has ten callers share the solver.
-func askMany(t *testing.T, solver *Solver, requests int) error {
+func askMany(t *testing.T, solver engine.Solver, requests int) error {
 	errs := make([]error, requests)
 	var callers sync.WaitGroup
 	for caller := range 10 {
@@ -168,28 +174,32 @@ func TestOnlyUnavailableIsRetriedAndEveryCallerHearsOfAFailure(t *testing.T) {
 	}
 }
 
-func TestAnIdleCallerKeepsNoStream(t *testing.T) {
+func TestACallEndsNormallyAndLeavesNoStream(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var r replica
-		if err := ask(t, connect(t, r.listen(t)), 2); err != nil || r.openStreams.Load() != 1 {
-			t.Fatalf("%d streams are open: %v", r.openStreams.Load(), err)
-		}
-		time.Sleep(2 * time.Second)
-		if r.openStreams.Load() != 0 {
-			t.Error("the stream is still open")
+		if err := ask(t, connect(t, r.listen(t)), 2); err != nil || r.halfClosed.Load() != 1 || r.openStreams.Load() != 0 {
+			t.Errorf("%d streams ended normally, and %d are open: %v", r.halfClosed.Load(), r.openStreams.Load(), err)
 		}
 	})
 }
 
-func TestClosingEndsTheLastStreamNormally(t *testing.T) {
+func TestAnOldServerIsNamedAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var r replica
-		solver := connect(t, r.listen(t))
-		start := time.Now()
-		err := ask(t, solver, 2)
-		solver.Close()
-		if err != nil || r.halfClosed.Load() != 1 || time.Since(start) > 0 {
-			t.Errorf("%d streams ended normally, after %v: %v", r.halfClosed.Load(), time.Since(start), err)
+		r := &replica{isOld: true}
+		if err := ask(t, connect(t, r.listen(t)), 2); err == nil || !strings.Contains(err.Error(), "upgrade") || r.requests.Load() != 1 {
+			t.Errorf("got %v after %d requests", err, r.requests.Load())
+		}
+	})
+}
+
+func TestASlowReplicaGetsLessWork(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		taking := func(d time.Duration) *replica {
+			return &replica{fail: func(context.Context, int64) (bool, error) { time.Sleep(d); return false, nil }}
+		}
+		slow, fast := taking(10*time.Second), taking(time.Second)
+		if err := askMany(t, connect(t, slow.listen(t), fast.listen(t)), 500); err != nil || fast.answers.Load() < 3*slow.answers.Load() {
+			t.Errorf("they got %d and %d: %v", slow.answers.Load(), fast.answers.Load(), err)
 		}
 	})
 }

@@ -309,7 +309,9 @@ type SolveBatchRequest struct {
 	// The limits that each case is held to.
 	Limits Limits `protobuf:"varint,2,opt,name=limits,proto3,enum=candy.v1.Limits" json:"limits,omitempty"`
 	// Leave out rounds and final_candies. This is the fastest way.
-	GiftsOnly     bool `protobuf:"varint,3,opt,name=gifts_only,json=giftsOnly,proto3" json:"gifts_only,omitempty"`
+	GiftsOnly bool `protobuf:"varint,3,opt,name=gifts_only,json=giftsOnly,proto3" json:"gifts_only,omitempty"`
+	// In place of cases, and far faster. Giving both is INVALID_ARGUMENT.
+	Packed        *PackedCases `protobuf:"bytes,4,opt,name=packed,proto3" json:"packed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -365,11 +367,20 @@ func (x *SolveBatchRequest) GetGiftsOnly() bool {
 	return false
 }
 
+func (x *SolveBatchRequest) GetPacked() *PackedCases {
+	if x != nil {
+		return x.Packed
+	}
+	return nil
+}
+
 // SolveBatchResponse answers one SolveBatchRequest. It is always under 4 MiB.
 type SolveBatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One per case, in the order of the cases.
-	Results       []*Result `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	Results []*Result `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	// In place of results, if the request was packed.
+	Packed        *PackedResults `protobuf:"bytes,2,opt,name=packed,proto3" json:"packed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -411,6 +422,197 @@ func (x *SolveBatchResponse) GetResults() []*Result {
 	return nil
 }
 
+func (x *SolveBatchResponse) GetPacked() *PackedResults {
+	if x != nil {
+		return x.Packed
+	}
+	return nil
+}
+
+// PackedCases is many circles in two arrays, such as numpy and Uint16Array hold.
+type PackedCases struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each case's N. At most 16,384 of them.
+	Sizes []uint32 `protobuf:"varint,1,rep,packed,name=sizes,proto3" json:"sizes,omitempty"`
+	// All their counts, one after another, in 16 bits each, little-endian. It
+	// must be exactly as long as sizes says.
+	Counts        []byte `protobuf:"bytes,2,opt,name=counts,proto3" json:"counts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PackedCases) Reset() {
+	*x = PackedCases{}
+	mi := &file_candy_v1_candy_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PackedCases) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PackedCases) ProtoMessage() {}
+
+func (x *PackedCases) ProtoReflect() protoreflect.Message {
+	mi := &file_candy_v1_candy_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PackedCases.ProtoReflect.Descriptor instead.
+func (*PackedCases) Descriptor() ([]byte, []int) {
+	return file_candy_v1_candy_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *PackedCases) GetSizes() []uint32 {
+	if x != nil {
+		return x.Sizes
+	}
+	return nil
+}
+
+func (x *PackedCases) GetCounts() []byte {
+	if x != nil {
+		return x.Counts
+	}
+	return nil
+}
+
+// PackedResults has one element for each case, and -1 for one that was refused.
+type PackedResults struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Candies that the teacher gave: the judge's answer.
+	Gifts []int32 `protobuf:"fixed32,1,rep,packed,name=gifts,proto3" json:"gifts,omitempty"`
+	// Rounds played. Empty under gifts_only.
+	Rounds []int32 `protobuf:"fixed32,2,rep,packed,name=rounds,proto3" json:"rounds,omitempty"`
+	// What each child ends with. Empty under gifts_only.
+	FinalCandies []int32 `protobuf:"fixed32,3,rep,packed,name=final_candies,json=finalCandies,proto3" json:"final_candies,omitempty"`
+	// Why each refused case was, in the order of the cases.
+	Errors        []*PackedError `protobuf:"bytes,4,rep,name=errors,proto3" json:"errors,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PackedResults) Reset() {
+	*x = PackedResults{}
+	mi := &file_candy_v1_candy_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PackedResults) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PackedResults) ProtoMessage() {}
+
+func (x *PackedResults) ProtoReflect() protoreflect.Message {
+	mi := &file_candy_v1_candy_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PackedResults.ProtoReflect.Descriptor instead.
+func (*PackedResults) Descriptor() ([]byte, []int) {
+	return file_candy_v1_candy_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *PackedResults) GetGifts() []int32 {
+	if x != nil {
+		return x.Gifts
+	}
+	return nil
+}
+
+func (x *PackedResults) GetRounds() []int32 {
+	if x != nil {
+		return x.Rounds
+	}
+	return nil
+}
+
+func (x *PackedResults) GetFinalCandies() []int32 {
+	if x != nil {
+		return x.FinalCandies
+	}
+	return nil
+}
+
+func (x *PackedResults) GetErrors() []*PackedError {
+	if x != nil {
+		return x.Errors
+	}
+	return nil
+}
+
+// PackedError is a packed case that was refused.
+type PackedError struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The case's place in sizes, counting from 0. Always set.
+	Index *int32 `protobuf:"varint,1,opt,name=index,proto3,oneof" json:"index,omitempty"`
+	// Its first fault.
+	Error         *CaseError `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PackedError) Reset() {
+	*x = PackedError{}
+	mi := &file_candy_v1_candy_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PackedError) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PackedError) ProtoMessage() {}
+
+func (x *PackedError) ProtoReflect() protoreflect.Message {
+	mi := &file_candy_v1_candy_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PackedError.ProtoReflect.Descriptor instead.
+func (*PackedError) Descriptor() ([]byte, []int) {
+	return file_candy_v1_candy_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *PackedError) GetIndex() int32 {
+	if x != nil && x.Index != nil {
+		return *x.Index
+	}
+	return 0
+}
+
+func (x *PackedError) GetError() *CaseError {
+	if x != nil {
+		return x.Error
+	}
+	return nil
+}
+
 // Case is one circle of children.
 type Case struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -424,7 +626,7 @@ type Case struct {
 
 func (x *Case) Reset() {
 	*x = Case{}
-	mi := &file_candy_v1_candy_proto_msgTypes[5]
+	mi := &file_candy_v1_candy_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -436,7 +638,7 @@ func (x *Case) String() string {
 func (*Case) ProtoMessage() {}
 
 func (x *Case) ProtoReflect() protoreflect.Message {
-	mi := &file_candy_v1_candy_proto_msgTypes[5]
+	mi := &file_candy_v1_candy_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -449,7 +651,7 @@ func (x *Case) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Case.ProtoReflect.Descriptor instead.
 func (*Case) Descriptor() ([]byte, []int) {
-	return file_candy_v1_candy_proto_rawDescGZIP(), []int{5}
+	return file_candy_v1_candy_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Case) GetId() string {
@@ -484,7 +686,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_candy_v1_candy_proto_msgTypes[6]
+	mi := &file_candy_v1_candy_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -496,7 +698,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_candy_v1_candy_proto_msgTypes[6]
+	mi := &file_candy_v1_candy_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -509,7 +711,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_candy_v1_candy_proto_rawDescGZIP(), []int{6}
+	return file_candy_v1_candy_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Result) GetId() string {
@@ -578,7 +780,7 @@ type CaseError struct {
 
 func (x *CaseError) Reset() {
 	*x = CaseError{}
-	mi := &file_candy_v1_candy_proto_msgTypes[7]
+	mi := &file_candy_v1_candy_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +792,7 @@ func (x *CaseError) String() string {
 func (*CaseError) ProtoMessage() {}
 
 func (x *CaseError) ProtoReflect() protoreflect.Message {
-	mi := &file_candy_v1_candy_proto_msgTypes[7]
+	mi := &file_candy_v1_candy_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +805,7 @@ func (x *CaseError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CaseError.ProtoReflect.Descriptor instead.
 func (*CaseError) Descriptor() ([]byte, []int) {
-	return file_candy_v1_candy_proto_rawDescGZIP(), []int{7}
+	return file_candy_v1_candy_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CaseError) GetReason() Reason {
@@ -643,14 +845,28 @@ const file_candy_v1_candy_proto_rawDesc = "" +
 	"\rfinal_candies\x18\x03 \x01(\x05H\x02R\ffinalCandies\x88\x01\x01B\b\n" +
 	"\x06_giftsB\t\n" +
 	"\a_roundsB\x10\n" +
-	"\x0e_final_candies\"\x82\x01\n" +
+	"\x0e_final_candies\"\xb1\x01\n" +
 	"\x11SolveBatchRequest\x12$\n" +
 	"\x05cases\x18\x01 \x03(\v2\x0e.candy.v1.CaseR\x05cases\x12(\n" +
 	"\x06limits\x18\x02 \x01(\x0e2\x10.candy.v1.LimitsR\x06limits\x12\x1d\n" +
 	"\n" +
-	"gifts_only\x18\x03 \x01(\bR\tgiftsOnly\"@\n" +
+	"gifts_only\x18\x03 \x01(\bR\tgiftsOnly\x12-\n" +
+	"\x06packed\x18\x04 \x01(\v2\x15.candy.v1.PackedCasesR\x06packed\"q\n" +
 	"\x12SolveBatchResponse\x12*\n" +
-	"\aresults\x18\x01 \x03(\v2\x10.candy.v1.ResultR\aresults\"0\n" +
+	"\aresults\x18\x01 \x03(\v2\x10.candy.v1.ResultR\aresults\x12/\n" +
+	"\x06packed\x18\x02 \x01(\v2\x17.candy.v1.PackedResultsR\x06packed\";\n" +
+	"\vPackedCases\x12\x14\n" +
+	"\x05sizes\x18\x01 \x03(\rR\x05sizes\x12\x16\n" +
+	"\x06counts\x18\x02 \x01(\fR\x06counts\"\x91\x01\n" +
+	"\rPackedResults\x12\x14\n" +
+	"\x05gifts\x18\x01 \x03(\x0fR\x05gifts\x12\x16\n" +
+	"\x06rounds\x18\x02 \x03(\x0fR\x06rounds\x12#\n" +
+	"\rfinal_candies\x18\x03 \x03(\x0fR\ffinalCandies\x12-\n" +
+	"\x06errors\x18\x04 \x03(\v2\x15.candy.v1.PackedErrorR\x06errors\"]\n" +
+	"\vPackedError\x12\x19\n" +
+	"\x05index\x18\x01 \x01(\x05H\x00R\x05index\x88\x01\x01\x12)\n" +
+	"\x05error\x18\x02 \x01(\v2\x13.candy.v1.CaseErrorR\x05errorB\b\n" +
+	"\x06_index\"0\n" +
 	"\x04Case\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\acandies\x18\x02 \x03(\x05R\acandies\"\x82\x01\n" +
@@ -690,7 +906,7 @@ func file_candy_v1_candy_proto_rawDescGZIP() []byte {
 }
 
 var file_candy_v1_candy_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_candy_v1_candy_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_candy_v1_candy_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_candy_v1_candy_proto_goTypes = []any{
 	(Limits)(0),                // 0: candy.v1.Limits
 	(Reason)(0),                // 1: candy.v1.Reason
@@ -699,28 +915,35 @@ var file_candy_v1_candy_proto_goTypes = []any{
 	(*Solution)(nil),           // 4: candy.v1.Solution
 	(*SolveBatchRequest)(nil),  // 5: candy.v1.SolveBatchRequest
 	(*SolveBatchResponse)(nil), // 6: candy.v1.SolveBatchResponse
-	(*Case)(nil),               // 7: candy.v1.Case
-	(*Result)(nil),             // 8: candy.v1.Result
-	(*CaseError)(nil),          // 9: candy.v1.CaseError
+	(*PackedCases)(nil),        // 7: candy.v1.PackedCases
+	(*PackedResults)(nil),      // 8: candy.v1.PackedResults
+	(*PackedError)(nil),        // 9: candy.v1.PackedError
+	(*Case)(nil),               // 10: candy.v1.Case
+	(*Result)(nil),             // 11: candy.v1.Result
+	(*CaseError)(nil),          // 12: candy.v1.CaseError
 }
 var file_candy_v1_candy_proto_depIdxs = []int32{
 	0,  // 0: candy.v1.SolveRequest.limits:type_name -> candy.v1.Limits
 	4,  // 1: candy.v1.SolveResponse.solution:type_name -> candy.v1.Solution
-	7,  // 2: candy.v1.SolveBatchRequest.cases:type_name -> candy.v1.Case
+	10, // 2: candy.v1.SolveBatchRequest.cases:type_name -> candy.v1.Case
 	0,  // 3: candy.v1.SolveBatchRequest.limits:type_name -> candy.v1.Limits
-	8,  // 4: candy.v1.SolveBatchResponse.results:type_name -> candy.v1.Result
-	4,  // 5: candy.v1.Result.solution:type_name -> candy.v1.Solution
-	9,  // 6: candy.v1.Result.error:type_name -> candy.v1.CaseError
-	1,  // 7: candy.v1.CaseError.reason:type_name -> candy.v1.Reason
-	2,  // 8: candy.v1.CandyService.Solve:input_type -> candy.v1.SolveRequest
-	5,  // 9: candy.v1.CandyService.SolveBatch:input_type -> candy.v1.SolveBatchRequest
-	3,  // 10: candy.v1.CandyService.Solve:output_type -> candy.v1.SolveResponse
-	6,  // 11: candy.v1.CandyService.SolveBatch:output_type -> candy.v1.SolveBatchResponse
-	10, // [10:12] is the sub-list for method output_type
-	8,  // [8:10] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	7,  // 4: candy.v1.SolveBatchRequest.packed:type_name -> candy.v1.PackedCases
+	11, // 5: candy.v1.SolveBatchResponse.results:type_name -> candy.v1.Result
+	8,  // 6: candy.v1.SolveBatchResponse.packed:type_name -> candy.v1.PackedResults
+	9,  // 7: candy.v1.PackedResults.errors:type_name -> candy.v1.PackedError
+	12, // 8: candy.v1.PackedError.error:type_name -> candy.v1.CaseError
+	4,  // 9: candy.v1.Result.solution:type_name -> candy.v1.Solution
+	12, // 10: candy.v1.Result.error:type_name -> candy.v1.CaseError
+	1,  // 11: candy.v1.CaseError.reason:type_name -> candy.v1.Reason
+	2,  // 12: candy.v1.CandyService.Solve:input_type -> candy.v1.SolveRequest
+	5,  // 13: candy.v1.CandyService.SolveBatch:input_type -> candy.v1.SolveBatchRequest
+	3,  // 14: candy.v1.CandyService.Solve:output_type -> candy.v1.SolveResponse
+	6,  // 15: candy.v1.CandyService.SolveBatch:output_type -> candy.v1.SolveBatchResponse
+	14, // [14:16] is the sub-list for method output_type
+	12, // [12:14] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_candy_v1_candy_proto_init() }
@@ -729,7 +952,8 @@ func file_candy_v1_candy_proto_init() {
 		return
 	}
 	file_candy_v1_candy_proto_msgTypes[2].OneofWrappers = []any{}
-	file_candy_v1_candy_proto_msgTypes[6].OneofWrappers = []any{
+	file_candy_v1_candy_proto_msgTypes[7].OneofWrappers = []any{}
+	file_candy_v1_candy_proto_msgTypes[9].OneofWrappers = []any{
 		(*Result_Solution)(nil),
 		(*Result_Error)(nil),
 	}
@@ -739,7 +963,7 @@ func file_candy_v1_candy_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_candy_v1_candy_proto_rawDesc), len(file_candy_v1_candy_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   8,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

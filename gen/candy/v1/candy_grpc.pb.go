@@ -47,8 +47,8 @@ type CandyServiceClient interface {
 	// answers what it has, then ends with OK.
 	//
 	// A bad case fails alone, inside its response. A malformed request, unknown
-	// limits, too many cases or too long an id ends the call with
-	// INVALID_ARGUMENT, after the earlier requests are answered.
+	// limits, too many cases, too long an id, or sizes and counts that disagree
+	// end the call with INVALID_ARGUMENT, after the earlier requests are answered.
 	SolveBatch(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[SolveBatchRequest, SolveBatchResponse], error)
 }
 
@@ -107,8 +107,8 @@ type CandyServiceServer interface {
 	// answers what it has, then ends with OK.
 	//
 	// A bad case fails alone, inside its response. A malformed request, unknown
-	// limits, too many cases or too long an id ends the call with
-	// INVALID_ARGUMENT, after the earlier requests are answered.
+	// limits, too many cases, too long an id, or sizes and counts that disagree
+	// end the call with INVALID_ARGUMENT, after the earlier requests are answered.
 	SolveBatch(grpc.BidiStreamingServer[SolveBatchRequest, SolveBatchResponse]) error
 	mustEmbedUnimplementedCandyServiceServer()
 }

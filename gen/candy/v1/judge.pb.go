@@ -333,7 +333,8 @@ type CheckRequest struct {
 	Format Format `protobuf:"varint,2,opt,name=format,proto3,enum=candy.v1.Format" json:"format,omitempty"`
 	// The limits that each case is held to.
 	Limits Limits `protobuf:"varint,3,opt,name=limits,proto3,enum=candy.v1.Limits" json:"limits,omitempty"`
-	// Of the mistakes' explanations and fixes: "en", the default, or "zh".
+	// Of the mistakes' explanations and fixes: "en", the default, or "zh". A
+	// region may follow, as in "zh-CN".
 	Language      string `protobuf:"bytes,4,opt,name=language,proto3" json:"language,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

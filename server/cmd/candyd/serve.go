@@ -158,7 +158,9 @@ func (o *options) suggest(ctx context.Context, logger *slog.Logger, addr net.Add
 		line += " -cert client.crt -key client.key"
 	}
 	if o.tokenFile != "" {
-		line += ` -H "authorization: Bearer $(tr -d '\r' <` + shellquote.Join(o.tokenFile) + ` | grep -m 1 .)"`
+		// A token is printable ASCII. Deleting all other bytes drops CR, a BOM, and the zeros of UTF-16.
+		printable := `LC_ALL=C tr -cd '\n -~' <` + shellquote.Join(o.tokenFile)
+		line += ` -H "authorization: Bearer $(` + printable + ` | grep -m 1 '[^ ]')"`
 	} else if hasToken {
 		line += ` -H "authorization: Bearer $CANDYD_TOKEN"`
 	}

@@ -53,7 +53,6 @@ type Limits struct {
 	// Solving is for batches and texts, and Judging for the judge's other calls. They are
 	// apart because a call to the judge keeps its turn while it waits for a diagnosis.
 	Solving, Judging *Queue
-	Diagnoses        *Limiter
 	Streams          *Limiter
 	// Depth is how many requests of one stream may be worked on or wait to be sent.
 	Depth int
@@ -78,15 +77,14 @@ func New(cfg Config) *Limits {
 	workBytes := min(int64(cfg.Workers)*4*mib, cfg.MaxMemory/32)
 	depth := max(8, 2*cfg.Workers)
 	return &Limits{
-		Config:    cfg,
-		Solving:   newQueue(Memory, workBytes, depth),
-		Judging:   newQueue(Judge, workBytes, depth),
-		Diagnoses: newLimiter(int64(cfg.Workers), cfg.Workers),
-		Streams:   newLimiter(int64(cfg.MaxStreams), cfg.MaxStreams),
-		Depth:     depth,
-		Heap:      goHeap(),
-		memory:    memory{watermarks: watermarksFor(cfg.MaxMemory, workBytes)},
-		conns:     map[*Conn]struct{}{},
+		Config:  cfg,
+		Solving: newQueue(Memory, workBytes, depth),
+		Judging: newQueue(Judge, workBytes, depth),
+		Streams: newLimiter(int64(cfg.MaxStreams), cfg.MaxStreams),
+		Depth:   depth,
+		Heap:    goHeap(),
+		memory:  memory{watermarks: watermarksFor(cfg.MaxMemory, workBytes)},
+		conns:   map[*Conn]struct{}{},
 	}
 }
 
