@@ -110,7 +110,11 @@ func (s *Stream) Send(counts []int) error {
 }
 
 func (s *Stream) startGroup() {
-	s.gathering = &group{batch: batches.Get().(*candy.Batch), solved: make(chan struct{}), next: make(chan *group, 1)}
+	s.gathering = &group{
+		batch:  batches.Get().(*candy.Batch),
+		solved: make(chan struct{}),
+		next:   make(chan *group, 1),
+	}
 	s.timer = time.AfterFunc(gatherTime, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -83,10 +83,11 @@ func (j Judge) CheckOne(ctx context.Context, input engine.Input, output io.Reade
 	comparer := &Comparer{
 		Open: func(int) (io.ReadCloser, error) { return io.NopCloser(output), nil },
 		Done: func(_ int, outcome Outcome) (bool, error) {
-			if judgement = judgementOf(outcome); judgement.Fault != nil {
-				return false, nil
+			judgement = judgementOf(outcome)
+			if judgement.Fault == nil {
+				return false, outcome.Err
 			}
-			return false, outcome.Err
+			return false, nil
 		},
 	}
 	job := j.job()

@@ -43,7 +43,8 @@ func ServerAddress(given string) (addr, scheme string, err error) {
 		}
 	}
 	if network, _, err := SplitAddress(addr); err != nil || network == "tcp" && strings.Contains(addr, "/") {
-		return "", "", fmt.Errorf("the address %q is not host:port, unix:PATH, or a URL such as https://host:port", given)
+		const spellings = "host:port, unix:PATH, or a URL such as https://host:port"
+		return "", "", fmt.Errorf("the address %q is not %s", given, spellings)
 	}
 	return addr, scheme, nil
 }
