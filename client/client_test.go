@@ -9,8 +9,11 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"go.uber.org/goleak"
 	"google.golang.org/grpc"
@@ -235,4 +238,25 @@ func TestCloseSendAfterAFailureIsNotACleanEnd(t *testing.T) {
 			t.Fatalf("Send gave %v, and Recv %v", refused, err)
 		}
 	}
+}
+
+func TestSendWaitsWhileResultsAreUnreceived(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stream := client.NewLocal().Stream(t.Context(), client.StreamOptions{})
+		defer stream.Close()
+		var sent atomic.Int64
+		bound := int64(runtime.GOMAXPROCS(0)+2) * 16_384
+		go func() {
+			for sent.Load() < 2*bound && stream.Send([]int{2, 2, 4}) == nil {
+				sent.Add(1)
+			}
+		}()
+		synctest.Wait()
+		before := sent.Load()
+		fixture.Must(stream.Recv())(t)
+		synctest.Wait()
+		if before >= bound || sent.Load() == before {
+			t.Errorf("%d cases were sent, and %d after a result was received", before, sent.Load())
+		}
+	})
 }
