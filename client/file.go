@@ -1,9 +1,13 @@
 package client
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
+	"net/http"
+	"os"
+	"strings"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/engine"
@@ -18,7 +22,10 @@ import (
 //
 // A fault that ends the file is an error with the status InvalidArgument, as in the RPC of this name.
 // With any error, the earlier answers have been written. An error of r or w is returned as it is.
-// If a Read of r is still blocked when the call ends, it is left to return by itself.
+//
+// Other goroutines read r and write w, at the same time. If a Read is still blocked when the call ends, it is
+// left to return by itself. An http.ResponseWriter is made full duplex, because net/http would otherwise
+// discard the rest of the request at the first answer. If w only wraps one, call its EnableFullDuplex first.
 func (c *Client) SolveFile(
 	ctx context.Context, w io.Writer, r io.Reader, format candyv1.Format, limits candyv1.Limits,
 ) ([]*candyv1.Fault, error) {
@@ -28,6 +35,9 @@ func (c *Client) SolveFile(
 	}
 	ctx, cancel := c.untilClosed(ctx)
 	defer cancel(nil)
+	if response, ok := w.(http.ResponseWriter); ok {
+		_ = http.NewResponseController(response).EnableFullDuplex() // One that cannot has no need to.
+	}
 	answers, err := j.SolveTo(ctx, w, inputOf(r))
 	faults := service.FaultMessages(answers.Faults)
 	switch {
@@ -41,6 +51,7 @@ func (c *Client) SolveFile(
 
 // CheckFile judges a contestant's output for one test, as JudgeService's Check does. Both may have any
 // size, and are read as SolveFile reads. A fault in the input is the verdict VERDICT_INVALID_INPUT.
+// The output is read to its end, so bound that of a program that may never stop, as with io.LimitReader.
 func (c *Client) CheckFile(
 	ctx context.Context, input, output io.Reader, format candyv1.Format, limits candyv1.Limits,
 ) (*candyv1.Judgement, error) {
@@ -78,7 +89,9 @@ func (unclosed) Close() error { return nil }
 
 func inputOf(r io.Reader) engine.Input {
 	input := engine.Input{Name: "the input"}
-	if file, ok := r.(randomAccess); ok {
+	switch r.(type) {
+	case *os.File, *bytes.Reader, *strings.Reader: // Another type may embed one, and have a Read of its own.
+		file := r.(randomAccess)
 		input.Size = sizeOfRest(file)
 		input.Open = func() (io.ReadCloser, error) { return unclosed{file}, nil }
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -136,6 +138,37 @@ func TestSolveFileAnswersWhileItsReaderWaits(t *testing.T) {
 	})
 }
 
+func TestSolveFileCanAnswerAnHTTPRequest(t *testing.T) {
+	handler := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, err := client.NewLocal().SolveFile(r.Context(), w, r.Body, 0, 0); err != nil {
+			t.Error(err)
+		}
+	}))
+	defer handler.Close()
+	chunked := io.MultiReader(strings.NewReader(strings.Repeat(sample, 500_000)))
+	response := fixture.Must(handler.Client().Post(handler.URL, "text/plain", chunked))(t)
+	defer response.Body.Close()
+	if got := fixture.Must(io.ReadAll(response.Body))(t); len(got) != 2*500_000 {
+		t.Errorf("%d answers", len(got)/2)
+	}
+}
+
+// A doubling has the other methods of the reader that it embeds.
+type doubling struct{ *strings.Reader }
+
+func (d doubling) Read(p []byte) (int, error) {
+	n, err := d.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("1"), []byte("2")))
+	return n, err
+}
+
+func TestAWrappersOwnReadIsUsed(t *testing.T) {
+	r := doubling{strings.NewReader(strings.Repeat("3 1 1 4\n", 100_000))}
+	if faults, err := client.NewLocal().SolveFile(t.Context(), io.Discard, r, 0, 0); err != nil || faults != nil {
+		t.Errorf("got %d faults, and %v", len(faults), err)
+	}
+}
+
 // endless repeats its text, up to a bound, and counts the bytes.
 type endless struct {
 	text string
@@ -158,7 +191,7 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 // TestMain then looks for goroutines that are left.
 func TestAFailedReaderOrWriterIsAnError(t *testing.T) {
 	bothClients(t, func(t *testing.T, c *client.Client) {
-		broken := errors.New("broken")
+		broken := fmt.Errorf("as net/http has it: %w", io.EOF)
 		breaks := func(text string) io.Reader { return io.MultiReader(strings.NewReader(text), iotest.ErrReader(broken)) }
 		var out strings.Builder
 		_, readErr := c.SolveFile(t.Context(), &out, breaks(sample+"3\n2 2 4"), 0, 0)

@@ -21,7 +21,7 @@ export function connect(address) {
 function* requests(sizes, counts) {
   let start = 0;
   for (let first = 0; first < sizes.length; first += casesEach) {
-    const own = sizes.slice(first, first + casesEach);
+    const own = Array.from(sizes.slice(first, first + casesEach));
     const total = own.reduce((sum, size) => sum + size);
     const bytes = Buffer.from(counts.buffer, counts.byteOffset + 2 * start, 2 * total);
     yield { packed: { sizes: own, counts: bytes }, giftsOnly: true };
@@ -36,6 +36,7 @@ function* requests(sizes, counts) {
  * @returns {Promise<Int32Array>}
  */
 export async function solve(service, sizes, counts) {
+  if (counts.length !== sizes.reduce((sum, size) => sum + size, 0)) throw new Error("the sizes do not add up to the counts");
   const gifts = new Int32Array(sizes.length);
   let answered = 0;
   for await (const { packed } of pipeline(requests(sizes, counts), service.solveBatch(), () => {})) {

@@ -16,13 +16,16 @@ def requests(sizes: NDArray[np.int64], counts: NDArray[np.uint16]) -> Iterator[p
     for first in range(0, len(sizes), CASES_EACH):
         own = sizes[first:first + CASES_EACH]
         end = start + int(own.sum())
-        packed = pb.PackedCases(sizes=own.tolist(), counts=counts[start:end].astype("<u2").tobytes())
+        packed = pb.PackedCases(sizes=own.tolist(), counts=counts[start:end].tobytes())
         yield pb.SolveBatchRequest(packed=packed, gifts_only=True)
         start = end
 
 
 def solve(channel: grpc.Channel, sizes: NDArray[np.int64], counts: NDArray[np.uint16]) -> list[int]:
     """Takes each circle's N, and all their counts one after another."""
+    if len(counts) != sizes.sum():
+        raise ValueError(f"there are {len(counts)} counts, but the sizes add up to {sizes.sum()}")
+    counts = counts.astype("<u2", casting="safe", copy=False)  # A wider type would wrap round.
     gifts: list[int] = []
     for response in rpc.CandyServiceStub(channel).SolveBatch(requests(sizes, counts)):
         for refused in response.packed.errors:

@@ -2,7 +2,6 @@ package check
 
 import (
 	"bufio"
-	"errors"
 	"hash"
 	"hash/fnv"
 	"io"
@@ -136,7 +135,7 @@ func (t *tokenReader) skipRest() error {
 	for t.err == nil {
 		t.next()
 	}
-	if errors.Is(t.err, io.EOF) {
+	if t.err == io.EOF { //nolint:errorlint // An error that only wraps io.EOF is a failure.
 		return nil
 	}
 	return t.err

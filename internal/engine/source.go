@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -158,7 +157,7 @@ func (s *stream) nextPiece(b *block, size int) piece {
 	p.to = p.from + n
 	b.text = b.text[:p.to]
 	p.isLast = p.err != nil
-	if errors.Is(p.err, io.EOF) {
+	if p.err == io.EOF { //nolint:errorlint // An error that only wraps io.EOF is a failure.
 		p.err = nil
 	}
 	return p

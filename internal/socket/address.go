@@ -3,6 +3,7 @@
 package socket
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -28,21 +29,22 @@ func SplitAddress(addr string) (network, rest string, err error) {
 // ServerAddress returns host:port or unix:PATH for a caller's address, which may also be
 // a URL with http://, https:// or dns:///. The scheme is "" unless it is one of the first two.
 func ServerAddress(given string) (addr, scheme string, err error) {
-	addr = given
-	if !strings.HasPrefix(addr, "unix:") {
-		addr = strings.TrimSuffix(strings.TrimPrefix(addr, "dns:///"), "/")
+	if strings.HasPrefix(given, "unix:") && given != "unix:" {
+		return given, "", nil
 	}
-	if u, err := url.Parse(addr); err == nil && defaultPorts[u.Scheme] != "" && u.Host != "" {
-		if !strings.EqualFold(addr, u.Scheme+"://"+u.Host) {
-			return "", "", fmt.Errorf("the address %q has more than a host and a port", u.Redacted())
-		}
+	if strings.Contains(given, "@") { // The message must not repeat a password.
+		return "", "", errors.New("an address takes no user or password; use a token")
+	}
+	addr = strings.TrimSuffix(strings.TrimPrefix(given, "dns:///"), "/")
+	u, err := url.Parse(addr)
+	if err == nil && defaultPorts[u.Scheme] != "" && strings.EqualFold(addr, u.Scheme+"://"+u.Host) {
 		addr = u.Host
 		scheme = u.Scheme
 		if u.Port() == "" {
 			addr += defaultPorts[scheme]
 		}
 	}
-	if network, _, err := SplitAddress(addr); err != nil || network == "tcp" && strings.Contains(addr, "/") {
+	if _, _, err := SplitAddress(addr); err != nil || strings.Contains(addr, "/") {
 		const spellings = "host:port, unix:PATH, or a URL such as https://host:port"
 		return "", "", fmt.Errorf("the address %q is not %s", given, spellings)
 	}

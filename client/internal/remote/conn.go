@@ -55,7 +55,6 @@ type Conn struct {
 	grpc     *grpc.ClientConn
 	replicas atomic.Int64 // addresses that the names have
 	finding  sync.Once
-	watchdog *watchdog
 
 	reached   atomic.Bool // some server has taken a call
 	lastHeard atomic.Pointer[time.Time]
@@ -67,12 +66,12 @@ func Dial(cfg Config) (*Conn, error) {
 	if err := cfg.readAddresses(); err != nil {
 		return nil, err
 	}
-	c := &Conn{OnFull: func() {}, watchdog: newWatchdog(cfg.Dialer)}
+	c := &Conn{OnFull: func() {}}
 	names := nameBuilder{addrs: cfg.Addrs, lookup: cfg.lookup, replicas: &c.replicas}
 	if names.lookup == nil && cfg.Dialer == nil {
 		names.lookup = net.DefaultResolver.LookupHost
 	}
-	options := append(cfg.dialOptions(), grpc.WithResolvers(names), grpc.WithContextDialer(c.watchdog.dial))
+	options := append(cfg.dialOptions(), grpc.WithResolvers(names))
 	target := names.Scheme() + ":///" + url.PathEscape(cfg.Addrs[0])
 	var err error
 	c.grpc, err = grpc.NewClient(target, append(options, cfg.DialOptions...)...)
@@ -130,6 +129,7 @@ func (cfg Config) dialOptions() []grpc.DialOption {
 		grpc.WithTransportCredentials(transport),
 		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(wire.Codec)),
 		grpc.WithDefaultServiceConfig(leastRequests),
+		grpc.WithContextDialer(newWatchdog(cfg.Dialer).dial),
 		grpc.WithStatsHandler(progressHandler{}),
 		grpc.WithDisableRetry(),
 		grpc.WithNoProxy(), // Through HTTPS_PROXY all replicas would look like one.

@@ -81,10 +81,11 @@ func (c *Conn) timedOut(start time.Time) bool {
 
 // tryOnce sets no time-out. A call may take any time while its connection is alive: see watchdog.go.
 func (c *Conn) tryOnce(ctx context.Context, try attempt) (retryable bool, err error) {
-	c.watchdog.calls.Add(1)
-	defer c.watchdog.calls.Add(-1)
 	ctx, progress := watchProgress(ctx)
 	err = try(ctx)
+	if deadline, ok := ctx.Deadline(); ok && err != nil && time.Until(deadline) <= 0 {
+		<-ctx.Done() // gRPC can see the deadline pass a moment before the context does.
+	}
 	switch {
 	case err == nil:
 		c.heard()
@@ -100,6 +101,7 @@ func (c *Conn) tryOnce(ctx context.Context, try attempt) (retryable bool, err er
 // A progress says how far a call got. It tells an error that a server sent from one that gRPC made up.
 type progress struct {
 	started, endedByServer atomic.Bool
+	conn                   atomic.Pointer[watchedConn] // that carries it, or nil
 }
 
 type progressKey struct{}
@@ -125,9 +127,18 @@ func (progressHandler) HandleRPC(ctx context.Context, event stats.RPCStats) {
 	if !watched {
 		return
 	}
-	switch event.(type) {
+	switch event := event.(type) {
 	case *stats.OutHeader:
 		p.started.Store(true)
+		if addr, isWatched := event.LocalAddr.(watchedAddr); isWatched {
+			addr.conn.calls.Add(1)
+			addr.conn.isAwaited.Store(true)
+			p.conn.Store(addr.conn)
+		}
+	case *stats.End:
+		if conn := p.conn.Swap(nil); conn != nil {
+			conn.calls.Add(-1)
+		}
 	case *stats.InTrailer:
 		p.endedByServer.Store(true)
 	}

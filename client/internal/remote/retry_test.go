@@ -124,6 +124,41 @@ func TestAFrozenServerIsLeft(t *testing.T) {
 	})
 }
 
+func TestAFrozenReplicaIsLeftByCallsWithShortDeadlines(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var frozen atomic.Bool
+		solver := connect(t, relay(t, new(replica).listen(t), 1<<20, 1<<40, &frozen), new(replica).listen(t))
+		fixture.Check(t, askMany(t, solver, 50))
+		frozen.Store(true)
+		var batch candy.Batch
+		batch.Add([]uint16{2})
+		for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(time.Second / 2) {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+			if err := solver.Solve(ctx, &batch, true, make([]candy.Solution, 1)); err != nil && time.Since(start) > 40*time.Second {
+				t.Errorf("after %v: %v", time.Since(start), err)
+			}
+			cancel()
+		}
+	})
+}
+
+func TestAnIdleConnectionIsKept(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		listener := new(replica).listen(t)
+		var dials atomic.Int64
+		conn := fixture.Must(Dial(Config{Addrs: []string{"a:1"}, Dialer: func(ctx context.Context, _ string) (net.Conn, error) {
+			dials.Add(1)
+			return listener.DialContext(ctx)
+		}}))(t)
+		defer conn.Close()
+		fixture.Check(t, ask(t, conn.Solver(candy.Extended), 2))
+		time.Sleep(10 * time.Minute)
+		if dials.Load() != 1 {
+			t.Errorf("%d connections were made", dials.Load())
+		}
+	})
+}
+
 func TestANewReplicaBehindTheNameIsFound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var added replica

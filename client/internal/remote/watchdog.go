@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// silenceTimeout is how long a server may give no sign of life while calls are open.
+	// silenceTimeout is how long a server may give no sign of life while a call waits for it.
 	silenceTimeout = 20 * time.Second
 	checkInterval  = time.Second
 	// redialTime is how soon a connection must follow one that was dropped, to count as its successor.
@@ -26,7 +26,6 @@ type dialer = func(ctx context.Context, addr string) (net.Conn, error)
 // A watchdog closes the connections on which bytes have stopped moving.
 type watchdog struct {
 	dialer dialer
-	calls  atomic.Int64 // that are open
 
 	mu      sync.Mutex
 	dropped *watchedConn // the latest
@@ -46,6 +45,18 @@ type watchedConn struct {
 	timeout   time.Duration
 	droppedAt atomic.Pointer[time.Time]
 	stop      context.CancelFunc
+
+	calls atomic.Int64 // that are open
+	// isAwaited says that a call has begun since the last sign of life. Its deadline may have ended it already.
+	isAwaited atomic.Bool
+}
+
+// LocalAddr carries the connection to the stats handler, which counts its calls.
+func (c *watchedConn) LocalAddr() net.Addr { return watchedAddr{c.Conn.LocalAddr(), c} }
+
+type watchedAddr struct {
+	net.Addr
+	conn *watchedConn
 }
 
 func (w *watchdog) dial(ctx context.Context, addr string) (net.Conn, error) {
@@ -76,10 +87,12 @@ func (w *watchdog) watch(ctx context.Context, c *watchedConn) {
 		case <-ctx.Done():
 			return
 		}
-		silence += checkInterval
-		if signs := c.meter.SignsOfLife(); signs > seen || w.calls.Load() == 0 {
+		if signs := c.meter.SignsOfLife(); signs > seen {
 			seen = signs
 			silence = 0
+			c.isAwaited.Store(false)
+		} else if c.calls.Load() > 0 || c.isAwaited.Load() {
+			silence += checkInterval
 		}
 	}
 	c.droppedAt.Store(new(time.Now()))
