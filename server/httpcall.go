@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -122,7 +121,7 @@ func (x *httpCall) Read(p []byte) (n int, err error) {
 		_ = x.call.AfterRead(x.ctx, n) // If this fails, ctx has ended.
 	})
 	done()
-	x.hasBody = errors.Is(err, io.EOF)
+	x.hasBody = err == io.EOF //nolint:errorlint // An error that only wraps io.EOF is a failure.
 	switch {
 	case x.ctx.Err() != nil:
 		x.fail(statusOf(context.Cause(x.ctx)))

@@ -79,8 +79,8 @@ func TokenLines(file string) ([]string, error) {
 func checkToken(source, token string) error {
 	unprintable := strings.ContainsFunc(token, func(r rune) bool { return r < ' ' || r > '~' })
 	if unprintable || len(token) > maxToken {
-		return fmt.Errorf("%s: a token must be one line of printable ASCII, of at most %d KiB; UTF-16 needs its BOM",
-			source, maxToken>>10)
+		return fmt.Errorf("%s: a token must be one line of printable ASCII, of at most %d KiB; "+
+			"UTF-16 needs its BOM", source, maxToken>>10)
 	}
 	return nil
 }
