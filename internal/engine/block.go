@@ -125,10 +125,10 @@ func errChanged(input Input) error {
 	return fmt.Errorf("%s: its size changed while it was being read", input.Name)
 }
 
-func (b *block) lex(job *Job) {
+func (b *block) lex() {
 	for i := range b.pieces {
 		p := &b.pieces[i]
-		p.chunk = b.cases.Lex(b.text[p.from:p.to], job.Dialect.Limits)
+		p.chunk = b.cases.Lex(b.text[p.from:p.to])
 	}
 }
 

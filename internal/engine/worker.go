@@ -87,7 +87,7 @@ func (r *run) addWorker(ctx context.Context) {
 
 func (r *run) process(ctx context.Context, b *block) error {
 	b.read(r.job)
-	b.lex(r.job)
+	b.lex()
 	if err := b.frameTicket.wait(ctx); err != nil {
 		return err
 	}

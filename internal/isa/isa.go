@@ -26,20 +26,13 @@ func Vector() []Set {
 	}
 	x86 := &cpu.X86
 	hasAVX2 := x86.HasAVX2 && x86.HasBMI1 && x86.HasPOPCNT
-	hasAVX512 := x86.HasAVX512F && x86.HasAVX512BW
-	// The first processors with AVX-512 lower their clock for it, by more than it gains. They all lack VBMI2.
-	keepsItsClock := x86.HasAVX512VBMI2
-	return rankX86(hasAVX2, hasAVX512, keepsItsClock)
-}
-
-func rankX86(hasAVX2, hasAVX512, keepsItsClock bool) []Set {
+	// The first processors with AVX-512 lack VBMI2. They also lower their clock for it, by more than it gains.
+	hasAVX512 := x86.HasAVX512BW && x86.HasAVX512VL && x86.HasAVX512VBMI && x86.HasAVX512VBMI2 && x86.HasBMI2
 	switch {
 	case !hasAVX2:
 		return nil
-	case !hasAVX512:
-		return []Set{AVX2}
-	case keepsItsClock:
+	case x86.HasAVX512F && hasAVX512:
 		return []Set{AVX512, AVX2}
 	}
-	return []Set{AVX2, AVX512}
+	return []Set{AVX2}
 }

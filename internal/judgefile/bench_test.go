@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"testing"
 	"time"
-
-	"github.com/candyring/candyring/internal/candy"
 )
 
 const benchCases = 1900 // about one block
@@ -36,7 +34,7 @@ func BenchmarkLex(b *testing.B) {
 				var block Block
 				for b.Loop() {
 					block.Reset()
-					block.Lex(text, candy.Judge)
+					block.Lex(text)
 				}
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(float64(b.Elapsed())/float64(b.N*benchCases), "ns/case")
@@ -53,7 +51,7 @@ func BenchmarkAgainstTheChosenLexer(b *testing.B) {
 		start := time.Now()
 		for range 50 {
 			block.Reset()
-			block.Lex(text, candy.Judge)
+			block.Lex(text)
 		}
 		return time.Since(start)
 	}

@@ -20,12 +20,11 @@ type Block struct {
 
 	bounds   []bound
 	faulty   []int
-	runs     []candy.Span
 	tokens   []token
-	shuffles []uint64
 	spelling *spelling // of the latest lines
 
-	uncommented []byte
+	uncommented  []byte
+	vectorOutput vectorOutput
 }
 
 // A bound is the place between two lines.
@@ -41,7 +40,6 @@ type Chunk struct {
 	bounds []bound // line i lies between bounds i and i+1; empty if the text has no line ending
 	faulty []int   // the lines that the general lexer refused, in order; they have no numbers
 
-	run              run
 	oneNumberPerLine bool
 }
 
@@ -51,19 +49,17 @@ func (b *Block) Reset() {
 	b.Lines = b.Lines[:0]
 	b.bounds = b.bounds[:0]
 	b.faulty = b.faulty[:0]
-	b.runs = b.runs[:0]
 }
 
 // Lex adds the numbers of some text to the block. It needs no knowledge of the text before it.
-// The limits must be the Framer's. The chunk is valid until the text changes or the block is reset.
-func (b *Block) Lex(text []byte, limits candy.Limits) Chunk {
+// The chunk is valid until the text changes or the block is reset.
+func (b *Block) Lex(text []byte) Chunk {
 	headSize := lineSize(text)
 	if headSize == 0 {
 		return Chunk{text: text}
 	}
 	b.Batch.Counts = slices.Grow(b.Batch.Counts, len(text)/3) // That usually saves growing in steps.
 	c := b.lexFrom(text, headSize)
-	c.run = b.findRun(c.bounds, limits)
 	c.oneNumberPerLine = hasOneNumberPerLine(c.bounds)
 	return c
 }

@@ -17,42 +17,78 @@ func (f *Framer) canFrameFast() bool {
 // fastFrame adds cases from the chunk's lines from to to, and returns the line after the last of them.
 // If a count in those cases is refused, fastFrame adds none of them, and returns false.
 func (f *Framer) fastFrame(c *Chunk, from, to int) (end int, admitted bool) {
-	end = f.takeRun(c.run, from)
-	if end > from {
-		return end, true
-	}
 	b := f.block
 	limits := f.options.Limits
-	known := b.Batch.Len()
+	counts := b.Batch.Counts
 	bounds := c.bounds[:to+1]
-	for range f.casesAllowed(maxFastCases) {
-		first := end // the line of N, after any blank lines
-		start := bounds[first].number
-		for first < to && bounds[first+1].number == start {
-			first++
+	known := b.Batch.Len()
+	most := known + f.casesAllowed(maxFastCases)
+	end = from
+	for line := from; b.Batch.Len() < most && line < to; {
+		start := bounds[line].number
+		if bounds[line+1].number == start {
+			line++ // It is blank.
+			continue
 		}
-		if first == to {
+		n := int(counts[start])
+		if !limits.AdmitsChildren(n) {
 			break
 		}
-		n := int(b.Batch.Counts[start])
-		if n < limits.MinChildren || n > limits.MaxChildren {
+		size := f.linesOfCase(c, bounds[line:], n)
+		if size == 0 {
 			break
 		}
-		lines := f.linesOfCase(c, bounds[first:], n)
-		if lines == 0 {
-			break
-		}
+		number := f.line.number + 1 + line - from
 		b.Batch.Spans = append(b.Batch.Spans, candy.Span{Start: int32(start + 1), Size: int32(n)})
-		b.Lines = append(b.Lines, f.line.number+1+first-from)
-		end = first + lines
+		b.Lines = append(b.Lines, number)
+		line += size
+		if size == 2 {
+			line += b.addTwoLineCases(bounds[line:], number+2, most-b.Batch.Len(), &limits)
+		}
+		end = line
 	}
-	if !admitsCases(limits, b.Batch.Counts, b.Batch.Spans[known:]) {
+	// With a valid count in the place of each N, one long array can be checked at once.
+	added := b.Batch.Spans[known:]
+	for _, span := range added {
+		counts[span.Start-1] = uint16(limits.MinCount)
+	}
+	if !limits.AdmitsCounts(counts[bounds[from].number:bounds[end].number]) {
+		for _, span := range added {
+			counts[span.Start-1] = uint16(span.Size)
+		}
 		b.Batch.Spans = b.Batch.Spans[:known]
 		b.Lines = b.Lines[:known]
 		return end, false
 	}
-	f.advance(b.Batch.Len()-known, end-from)
+	f.file.cases += len(added)
+	f.line.number += end - from
+	if len(added) > 0 {
+		f.filler = 0
+	}
 	return end, true
+}
+
+// addTwoLineCases is a tighter loop for the usual layout: N on one line, and two or more
+// counts on the next. It takes the number of its first line, and returns how many lines it took.
+func (b *Block) addTwoLineCases(bounds []bound, number, most int, limits *candy.Limits) (taken int) {
+	spans := b.Batch.Spans
+	lines := b.Lines
+	counts := b.Batch.Counts
+	fewest := uint32(max(2, limits.MinChildren))
+	others := uint32(limits.MaxChildren) - fewest
+	for bounds = bounds[:min(len(bounds), 2*most+1)]; len(bounds) > 2; bounds = bounds[2:] {
+		start := bounds[1].number
+		n := bounds[2].number - start
+		if start != bounds[0].number+1 || n-fewest > others || uint32(counts[start-1]) != n {
+			break
+		}
+		spans = append(spans, candy.Span{Start: int32(start), Size: int32(n)})
+		lines = append(lines, number+taken)
+		taken += 2
+	}
+	b.Batch.Spans = spans
+	b.Lines = lines
+	return taken
 }
 
 // casesAllowed returns how many of some further cases the file may have.
@@ -61,15 +97,6 @@ func (f *Framer) casesAllowed(cases int) int {
 		return int(min(int64(cases), f.file.announced-int64(f.file.cases)))
 	}
 	return cases
-}
-
-// advance moves the framer past some cases that the fast path took.
-func (f *Framer) advance(cases, lines int) {
-	f.file.cases += cases
-	f.line.number += lines
-	if cases > 0 {
-		f.filler = 0
-	}
 }
 
 // linesOfCase returns how many lines the case at bounds[0] takes, or 0 if the grammar must decide.

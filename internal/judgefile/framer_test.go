@@ -8,7 +8,6 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/fixture"
 )
 
@@ -37,7 +36,7 @@ func readInChunks(file string, size int, readErr error, options Options) (got []
 	for chunk := range slices.Chunk(text, size) {
 		b.Reset()
 		described = 0
-		err = f.Frame(&b, b.Lex(chunk, options.Limits))
+		err = f.Frame(&b, b.Lex(chunk))
 		describeCases()
 		if err != nil {
 			break
@@ -259,7 +258,7 @@ func TestCleanCasesDoNotAllocate(t *testing.T) {
 	f.Start(judge(lanqiao), "")
 	n := testing.AllocsPerRun(10, func() {
 		b.Reset()
-		_ = f.Frame(&b, b.Lex(text, candy.Judge))
+		_ = f.Frame(&b, b.Lex(text))
 	})
 	if n != 0 || b.Batch.Len() != 2000 {
 		t.Errorf("%v allocations for %d cases", n, b.Batch.Len())
@@ -275,7 +274,7 @@ func TestFillerBetweenCasesDoesNotAddUp(t *testing.T) {
 	for range 3 {
 		for chunk := range slices.Chunk([]byte("#\n3\n2 2 4\n"+gap), MaxChunk) {
 			b.Reset()
-			fixture.Check(t, f.Frame(&b, b.Lex(chunk, candy.Judge)))
+			fixture.Check(t, f.Frame(&b, b.Lex(chunk)))
 		}
 	}
 }

@@ -8,14 +8,13 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/fixture"
 )
 
 func TestTheLexersStayInTheirMemory(t *testing.T) {
 	eachInstructionSet(func() {
 		// These give the most numbers and the most bounds, and leave the last vector of numbers empty.
-		for _, pattern := range []string{"7\n", "\n", "7 7 7 7 7 7 7 7\n               \n"} {
+		for _, pattern := range []string{"7\n", "\n", "54321\n", "7 7 7 7 7 7 7 7\n               \n"} {
 			for size := 1; size < 3*vectorStep; size++ {
 				for _, side := range []fixture.Side{fixture.Before, fixture.After} {
 					text := fixture.GuardedSlice[byte](t, size, side)
@@ -29,12 +28,12 @@ func TestTheLexersStayInTheirMemory(t *testing.T) {
 
 func lexGuarded(t *testing.T, text []byte, side fixture.Side) {
 	var unguarded Block
-	chunk := unguarded.Lex(text, candy.Judge)
+	chunk := unguarded.Lex(text)
 	if want := byGeneralLexer(text, len(chunk.head())); !slices.Equal(unguarded.Batch.Counts, want.numbers) {
 		t.Fatalf("%s: %q gave %v", chosen.name, text, unguarded.Batch.Counts)
 	}
 	size := (len(text) - vectorLookBack) / vectorStep * vectorStep
-	if chosen.scan == nil || size <= 0 {
+	if chosen.lex == nil || size <= 0 {
 		return
 	}
 	// The outputs are exactly as large as lexVectors promises.
@@ -42,6 +41,5 @@ func lexGuarded(t *testing.T, text []byte, side fixture.Side) {
 	memory := fixture.GuardedSlice[uint64](t, size+extraBounds, side)
 	bounds := unsafe.Slice((*bound)(unsafe.Pointer(&memory[0])), len(memory))
 	shuffles := fixture.GuardedSlice[uint64](t, size/vectorStep, side)
-	chosen.scan(steps, vectorLookBack, 0, &spaced, bounds, shuffles)
-	chosen.convert(fixture.GuardedSlice[uint16](t, size/2, side), steps[vectorLookBack:], shuffles, shuffleTable())
+	chosen.lex(steps, vectorLookBack, 0, &spaced, &vectorOutput{bounds, fixture.GuardedSlice[uint16](t, size/2, side), shuffles})
 }

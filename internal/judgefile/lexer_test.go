@@ -2,6 +2,7 @@ package judgefile
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -58,7 +59,7 @@ func lexersAgree(t *testing.T, lines string) {
 	eachInstructionSet(func() {
 		for _, s := range []*spelling{&spaced, &commaSeparated} {
 			b := Block{spelling: s}
-			c := b.Lex(text, candy.Judge)
+			c := b.Lex(text)
 			if !slices.Equal(b.Batch.Counts, want.numbers) || !slices.Equal(c.bounds, want.bounds) ||
 				!slices.Equal(c.faulty, want.faulty) {
 				t.Fatalf("%s, %q:\n got %v %v %v\nwant %v", chosen.name, lines, b.Batch.Counts, c.bounds, c.faulty, want)
@@ -75,7 +76,7 @@ func TestEveryKindOfTextAtEveryOffset(t *testing.T) {
 		for _, gap := range []string{" ", ",", "\n"} {
 			start := strings.Repeat("7"+gap, offset/2) + strings.Repeat("8", offset%2) + "9" + gap
 			for _, text := range []string{
-				"", "0", "12", "305", "1234", "9999", "12345", "65540", "0012345", "1234567890", "1 2 3 4 5 6 7 8 9",
+				"", "0", "12", "305", "1234", "9999", "12345", "65534", "65536", "65540", "70000", "99999", "00002", "100002", "0012345", "1234567890", "1 2 3 4 5 6 7 8 9",
 				"1,2", "1,0", "1,000", "1, 000", "1;2", "1\t2", "1;2,3", "\r", "\r\n", "\r\r\n", "\r\t", "\n\n\n\n\n",
 				"1x", "/", ":", "\x00", "\xb1", "\xf1", "#1", "+1", "1.0", "\x1a", "\v", "，",
 			} {
@@ -84,6 +85,14 @@ func TestEveryKindOfTextAtEveryOffset(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestEveryNumberOfUpToFiveDigits(t *testing.T) {
+	var text []byte
+	for n := range 100_000 {
+		text = fmt.Appendf(text, "%d %d%c", n, n*7%1100, " \n"[min(1, n%9)^1])
+	}
+	lexersAgree(t, string(text)+"\n"+filler)
 }
 
 func TestEveryByteAfterEverySeparator(t *testing.T) {
@@ -111,7 +120,7 @@ func TestEveryKindOfComment(t *testing.T) {
 // The general lexer would give the same numbers, and leave its tokens behind.
 func TestCommentsDoNotNeedTheGeneralLexer(t *testing.T) {
 	var b Block
-	b.Lex([]byte("1\n2 4 # note\n2,4\t#第1组\r\n# 6\n8#TODO\n"), candy.Judge)
+	b.Lex([]byte("1\n2 4 # note\n2,4\t#第1组\r\n# 6\n8#TODO\n"))
 	if !slices.Equal(b.Batch.Counts, []uint16{2, 4, 2, 4, 8}) || cap(b.tokens) > 0 {
 		t.Errorf("got %v, and room for %d tokens", b.Batch.Counts, cap(b.tokens))
 	}
@@ -137,16 +146,19 @@ func FuzzLexers(f *testing.F) {
 
 // The other tests would pass if the vector lexer took nothing.
 func TestTheVectorLexerTakesTheCommonSpellings(t *testing.T) {
-	rows := string(randomText(20, 9998))
 	eachInstructionSet(func() {
+		rows := string(randomText(20, 65_534))
+		if chosen.name == "neon" {
+			rows = string(randomText(20, 9998))
+		}
 		for _, gap := range []string{" ", "  ", "\t", ";", ",", ", ", "\n"} {
 			for _, ending := range []string{"\n", "\r\n", "\n\n"} {
-				text := []byte("1 1\n" + strings.NewReplacer(" ", gap, "\n", ending).Replace(rows))
+				text := []byte("1 11\n" + strings.NewReplacer(" ", gap, "\n", ending).Replace(rows))
 				var b Block
-				b.Lex(text, candy.Judge) // This learns the spelling.
+				b.Lex(text) // This learns the spelling.
 				b.Reset()
-				b.bounds = []bound{{text: 4}}
-				left := len(text) - b.lexVectors(text, 4)
+				b.bounds = []bound{{text: 5}}
+				left := len(text) - b.lexVectors(text, 5)
 				if chosen.name != "portable" && left > 600+vectorStep {
 					t.Errorf("%s left %d bytes of a text with %q and %q", chosen.name, left, gap, ending)
 				}

@@ -42,7 +42,7 @@ func startsWithCase(text []byte, isWhole bool, format *Format) bool {
 	// The chunks are small, because the first line of most files settles the matter.
 	for chunk := range slices.Chunk(text, 1<<10) {
 		b.Reset()
-		err := f.Frame(&b, b.Lex(chunk, candy.Extended))
+		err := f.Frame(&b, b.Lex(chunk))
 		if err != nil || f.file.cases > 0 {
 			return f.file.cases > 0
 		}

@@ -1,6 +1,6 @@
 //go:build !purego
 
-// The loops of vector.go in AVX2 and in AVX-512. The two differ in how they make masks and gather numbers.
+// The loops of vector.go in AVX2 and in AVX-512. They share the scalar work on a step's masks.
 
 #include "textflag.h"
 
@@ -10,9 +10,6 @@
 
 #define BIASES Y15
 #define ZEROS  Y14
-
-#define WIDE_BIASES Z15
-#define WIDE_ZEROS  Z14
 
 #define SPLAT(word, vector) \
 	MOVL         $(word), AX; \
@@ -55,7 +52,8 @@ GLOBL offsetBits<>(SB), RODATA|NOPTR, $8
 	BLSRQ   BX, BX
 
 // CLOSERS turns AX from the digits into the bytes that close a number, and copies them to R15.
-// DX becomes the ends of runs of 2, then 4, then 5 digits. It adds the last to CX, and leaves the flags of CX.
+// DX becomes the ends of runs of 2, then 4, then 6 digits. It adds the last to CX, and leaves the flags of CX.
+// Among the closers, R14 has those of five digits.
 #define CLOSERS \
 	SHIFT(1, 2, AX, CARRY1, DX); \
 	ANDNQ DX, AX, R15; \
@@ -63,12 +61,12 @@ GLOBL offsetBits<>(SB), RODATA|NOPTR, $8
 	MOVQ  R15, AX; \
 	SHIFT(2, 4, DX, CARRY2, R14); \
 	ANDQ  R14, DX; \
-	SHIFT(1, 2, DX, CARRY4, R14); \
+	SHIFT(2, 4, DX, CARRY4, R14); \
 	ANDQ  R14, DX; \
 	ORQ   DX, CX
 
 // ALL_BOUNDS writes a bound for each newline in BX. It writes two
-// even if there are fewer, which saves a branch that cannot be predicted.
+// even if there are fewer, which saves a branch that cannot be predicted. DX becomes the number of closers.
 #define ALL_BOUNDS \
 	POPCNTQ BX, CX; \
 	LEAQ    (BOUNDS)(CX*8), CX; \
@@ -91,12 +89,13 @@ twoBounds: \
 	SHRQ $3, DX; \
 	ORQ  DX, AX; \
 	ANDQ offsetBits<>(SB), AX; \
-	MOVQ AX, (DI)
+	MOVQ AX, (DI); \
+	ADDQ $8, DI
 
 // SCAN takes the text at SI, from OFFSET to the length in AX. CLASSIFY sets three masks for one step: the
 // digits in AX, the newlines in BX, and the bytes that are not allowed in CX. A step with such a byte is
-// the last, and only the newlines before that byte count.
-#define SCAN(CLASSIFY) \
+// the last, and only the newlines before that byte count. WRITE then writes the step's output at DI.
+#define SCAN(CLASSIFY, WRITE) \
 	MOVQ    AX, LIMIT; \
 	ADDQ    OFFSET, SI; \
 	INCQ    OFFSET; \
@@ -109,8 +108,7 @@ loop: \
 	JNZ     lastStep; \
 bounds: \
 	ALL_BOUNDS; \
-	SHUFFLES; \
-	ADDQ    $8, DI; \
+	WRITE; \
 	ADDQ    $64, SI; \
 	ADDQ    $64, OFFSET; \
 	CMPQ    OFFSET, LIMIT; \
@@ -178,52 +176,10 @@ TEXT ·scanVectors(SB), NOSPLIT, $8-104
 	MOVQ           number+32(FP), NUMBER
 	MOVQ           bounds_base+48(FP), BOUNDS
 	MOVQ           shuffles_base+72(FP), DI
-	SCAN(CLASSIFY_HALVES)
+	SCAN(CLASSIFY_HALVES, SHUFFLES)
 	SUBQ           bounds_base+48(FP), BOUNDS
 	SHRQ           $3, BOUNDS
 	MOVQ           BOUNDS, lines+96(FP)
-	RET
-
-#define NOT_LESS 5 // a predicate of VPCMPB
-
-// CLASSIFY_WHOLE has the same tables as CLASSIFY_HALF, in Z10 to Z13. K2 is the bytes that are allowed at all,
-// and K3 those of them that may follow the byte before.
-#define CLASSIFY_WHOLE \
-	VMOVDQU64 (SI), Z0; \
-	VMOVDQU64 -1(SI), Z1; \
-	VPADDB    Z0, WIDE_BIASES, Z2; \
-	VPCMPB    $NOT_LESS, WIDE_ZEROS, Z2, K1; \
-	KMOVQ     K1, AX; \
-	VPCMPEQB  Z0, Z10, K2; \
-	KMOVQ     K2, BX; \
-	VPSHUFB   Z0, Z13, Z3; \
-	VMOVDQU8  Z0, K1, Z3; \
-	VPCMPEQB  Z0, Z3, K2; \
-	VPSHUFB   Z1, Z12, Z2; \
-	VPSUBB    Z2, Z0, Z2; \
-	VPSHUFB   Z1, Z11, Z3; \
-	VPCMPB    $NOT_LESS, Z3, Z2, K2, K3; \
-	KMOVQ     K3, CX; \
-	NOTQ      CX
-
-TEXT ·scan512(SB), NOSPLIT, $8-104
-	MOVQ            s+40(FP), AX
-	VBROADCASTI32X4 0(AX), Z13
-	VBROADCASTI32X4 16(AX), Z12
-	VBROADCASTI32X4 32(AX), Z11
-	SPLAT(BIAS*0x0101, WIDE_BIASES)
-	SPLAT(ZERO*0x0101, WIDE_ZEROS)
-	SPLAT(0x0A0A, Z10)
-	MOVQ            text_base+0(FP), SI
-	MOVQ            text_len+8(FP), AX
-	MOVQ            start+24(FP), OFFSET
-	MOVQ            number+32(FP), NUMBER
-	MOVQ            bounds_base+48(FP), BOUNDS
-	MOVQ            shuffles_base+72(FP), DI
-	SCAN(CLASSIFY_WHOLE)
-	SUBQ            bounds_base+48(FP), BOUNDS
-	SHRQ            $3, BOUNDS
-	MOVQ            BOUNDS, lines+96(FP)
 	RET
 
 // ---- convert
@@ -232,6 +188,8 @@ TEXT ·scan512(SB), NOSPLIT, $8-104
 #define TEN_AND_ONE Y12
 #define HUNDREDS    Y11
 #define ALL_ZEROS   Y10 // what "0000" is worth with the bias
+#define SEVENS      Y9
+#define HALF_UNIT   Y8  // half of what a fifth digit counts
 
 // VALUES sets Y1 to the value of each word at offset at. If a word starts with a digit, its number ends with
 // that digit, and otherwise just before the word. Y1 first gets the tens and ones, and Y2 the thousands
@@ -248,6 +206,7 @@ TEXT ·scan512(SB), NOSPLIT, $8-104
 	VPMINSB    Y2, Y3, Y3; \
 	VPCMPGTW   BELOW_ZERO, Y3, Y3; \
 	VPAND      Y3, Y2, Y2; \
+	VPSLLW     $8, Y2, Y5; \
 	VPMAXSB    ZEROS, Y1, Y1; \
 	VPMAXSB    ZEROS, Y2, Y2; \
 	VPMADDUBSW TEN_AND_ONE, Y1, Y1; \
@@ -255,6 +214,25 @@ TEXT ·scan512(SB), NOSPLIT, $8-104
 	VPMULLW    HUNDREDS, Y2, Y2; \
 	VPSUBW     ALL_ZEROS, Y1, Y1; \
 	VPADDW     Y1, Y2, Y1
+
+// FIFTH_DIGITS follows VALUES, if Y5 shows any thousands. It adds the digit before them in two
+// halves, so that a sum past 16 bits stops at 65,535. Any digit from 7 on gives that.
+#define FIFTH_DIGITS(at, done) \
+	VPCMPGTW  BELOW_ZERO, Y5, Y5; \
+	VPMOVMSKB Y5, AX; \
+	TESTL     AX, AX; \
+	JZ        done; \
+	VPADDB    (at-5)(SI), BIASES, Y2; \
+	VPBLENDVB Y0, Y4, Y2, Y2; \
+	VPMAXSB   ZEROS, Y2, Y2; \
+	VPSUBB    ZEROS, Y2, Y2; \
+	VPSRLW    $8, Y5, Y5; \
+	VPAND     Y5, Y2, Y2; \
+	VPMINUW   SEVENS, Y2, Y2; \
+	VPMULLW   HALF_UNIT, Y2, Y2; \
+	VPADDUSW  Y2, Y1, Y1; \
+	VPADDUSW  Y2, Y1, Y1; \
+done:
 
 // GATHER appends those words of Y1 that close a number. The offsets of its two shuffles are at offset at of R8.
 #define GATHER(at) \
@@ -277,6 +255,8 @@ TEXT ·convertVectors(SB), NOSPLIT, $0-80
 	SPLAT(0x010A, TEN_AND_ONE)
 	SPLAT(100, HUNDREDS)
 	SPLAT(1111*ZERO, ALL_ZEROS)
+	SPLAT(7, SEVENS)
+	SPLAT(5000, HALF_UNIT)
 	MOVQ numbers_base+0(FP), DI
 	MOVQ text_base+24(FP), SI
 	MOVQ shuffles_base+48(FP), R8
@@ -285,8 +265,10 @@ TEXT ·convertVectors(SB), NOSPLIT, $0-80
 
 loop:
 	VALUES(0)
+	FIFTH_DIGITS(0, left)
 	GATHER(0)
 	VALUES(32)
+	FIFTH_DIGITS(32, right)
 	GATHER(4)
 	ADDQ $64, SI
 	ADDQ $8, R8
@@ -295,67 +277,103 @@ loop:
 	VZEROUPPER
 	RET
 
-// WIDE_VALUES is VALUES for a whole step, with masks. It has the same constants, in Z10 to Z13.
-#define WIDE_VALUES \
-	VPADDB     -1(SI), WIDE_BIASES, Z1; \
-	VPADDB     -2(SI), WIDE_BIASES, Z3; \
-	VPADDB     -3(SI), WIDE_BIASES, Z2; \
-	VPADDB     -4(SI), WIDE_BIASES, Z4; \
-	VPCMPGTW   Z13, Z1, K1; \
-	VPBLENDMW  Z1, Z3, K1, Z1; \
-	VPBLENDMW  Z2, Z4, K1, Z2; \
-	VPSLLW     $8, Z1, Z3; \
-	VPMINSB    Z2, Z3, Z3; \
-	VPCMPGTW   Z13, Z3, K1; \
-	VPBLENDMW  Z2, WIDE_ZEROS, K1, Z2; \
-	VPMAXSB    WIDE_ZEROS, Z1, Z1; \
-	VPMAXSB    WIDE_ZEROS, Z2, Z2; \
-	VPMADDUBSW Z12, Z1, Z1; \
-	VPMADDUBSW Z12, Z2, Z2; \
-	VPMULLW    Z11, Z2, Z2; \
-	VPSUBW     Z10, Z1, Z1; \
-	VPADDW     Z1, Z2, Z1
+// ---- Both in one pass, in AVX-512. vector_amd64.go has a picture.
 
-// APPEND_QUARTER stores a quarter of Z1, and keeps as many words of it as its shuffle's offset has bits.
-#define APPEND_QUARTER(quarter, offset) \
-	VEXTRACTI32X4 $quarter, Z1, (DI); \
-	POPCNTL       offset, offset; \
-	LEAQ          (DI)(offset*2), DI
+// The spelling is in Z11 to Z13, and newlines are in Z10, as for CLASSIFY_HALF.
+#define DIGIT_ZERO     Z16
+#define NINES          Z17
+#define TENS           Z18
+#define PLACES         Z19
+#define TWICE          Z20
+#define TEN_THOUSANDS  Z21
+#define TWO_BACK       Z22 // in the high byte of each word
+#define ONE_DIGIT      Z23 // the mark of a pair, in the low byte of each word
+#define LOW_PAIR       Z24
+#define BOTH_PAIRS     Z25
+#define ONE_AND_100    Z26
+#define FOURS          Z27
+#define PAIRS          Z8
+#define PREVIOUS_PAIRS Z9
 
-#define WIDE_GATHER \
-	MOVWLZX      0(R8), AX; \
-	MOVWLZX      2(R8), BX; \
-	MOVWLZX      4(R8), R10; \
-	MOVWLZX      6(R8), R11; \
-	VMOVDQU      (R9)(AX*1), X0; \
-	VINSERTI32X4 $1, (R9)(BX*1), Z0, Z0; \
-	VINSERTI32X4 $2, (R9)(R10*1), Z0, Z0; \
-	VINSERTI32X4 $3, (R9)(R11*1), Z0, Z0; \
-	VPSHUFB      Z0, Z1, Z1; \
-	APPEND_QUARTER(0, AX); \
-	APPEND_QUARTER(1, BX); \
-	APPEND_QUARTER(2, R10); \
-	APPEND_QUARTER(3, R11)
+// Predicates of VPCMPB.
+#define NOT_GREATER 2
+#define NOT_LESS    5
 
-TEXT ·convert512(SB), NOSPLIT, $0-80
-	SPLAT(BIAS*0x0101, WIDE_BIASES)
-	SPLAT(ZERO*0x0101, WIDE_ZEROS)
-	SPLAT(ZERO*0x0100-1, Z13)
-	SPLAT(0x010A, Z12)
-	SPLAT(100, Z11)
-	SPLAT(1111*ZERO, Z10)
-	MOVQ numbers_base+0(FP), DI
-	MOVQ text_base+24(FP), SI
-	MOVQ shuffles_base+48(FP), R8
-	MOVQ shuffles_len+56(FP), CX
-	MOVQ table+72(FP), R9
+// CLASSIFY_WHOLE also sets PAIRS. K2 is the bytes that are allowed at all,
+// and K3 those of them that may follow the byte before.
+#define CLASSIFY_WHOLE \
+	VMOVDQU64 (SI), Z0; \
+	VMOVDQU64 -1(SI), Z1; \
+	VPSUBB    DIGIT_ZERO, Z0, Z2; \
+	VPCMPUB   $NOT_GREATER, NINES, Z2, K1; \
+	KMOVQ     K1, AX; \
+	VPERMB    TENS, Z1, Z3; \
+	VMOVDQA64 PAIRS, PREVIOUS_PAIRS; \
+	VPADDB.Z  Z2, Z3, K1, PAIRS; \
+	VPCMPEQB  Z0, Z10, K2; \
+	KMOVQ     K2, BX; \
+	VPSHUFB   Z0, Z13, Z3; \
+	VMOVDQU8  Z0, K1, Z3; \
+	VPCMPEQB  Z0, Z3, K2; \
+	VPSHUFB   Z1, Z12, Z2; \
+	VPSUBB    Z2, Z0, Z2; \
+	VPSHUFB   Z1, Z11, Z3; \
+	VPCMPB    $NOT_LESS, Z3, Z2, K2, K3; \
+	KMOVQ     K3, CX; \
+	NOTQ      CX
 
-loop:
-	WIDE_VALUES
-	WIDE_GATHER
-	ADDQ $64, SI
-	ADDQ $8, R8
-	DECQ CX
-	JNZ  loop
-	VZEROUPPER
+// NUMBERS appends the number that each closer in AX ends. Z4 gets the place of each one's last pair,
+// and Z5 its last two pairs. The earlier pair counts only if the last one has two digits.
+#define NUMBERS \
+	KMOVQ         AX, K1; \
+	VPCOMPRESSB.Z PLACES, K1, Z4; \
+	VPERMB        Z4, TWICE, Z4; \
+	VPSUBB        TWO_BACK, Z4, Z5; \
+	VPERMI2B      PAIRS, PREVIOUS_PAIRS, Z5; \
+	VPTESTNMW     ONE_DIGIT, Z5, K1; \
+	VPBLENDMW     BOTH_PAIRS, LOW_PAIR, K1, Z6; \
+	VPANDD        Z6, Z5, Z5; \
+	VPMADDUBSW    ONE_AND_100, Z5, Z5; \
+	ANDQ          AX, R14; \
+	JZ            store; \
+	PEXTQ         AX, R14, R14; \
+	KMOVD         R14, K1; \
+	VPSUBB        FOURS, Z4, Z4; \
+	VPERMI2B      PAIRS, PREVIOUS_PAIRS, Z4; \
+	VPERMW        TEN_THOUSANDS, Z4, Z4; \
+	VPADDUSW      Z4, Z5, K1, Z5; \
+store: \
+	VMOVDQU64     Z5, (DI); \
+	LEAQ          (DI)(DX*2), DI
+
+TEXT ·lex512(SB), NOSPLIT, $8-112
+	MOVQ            s+40(FP), AX
+	VBROADCASTI32X4 0(AX), Z13
+	VBROADCASTI32X4 16(AX), Z12
+	VBROADCASTI32X4 32(AX), Z11
+	MOVQ            tables+96(FP), AX
+	VMOVDQU64       0(AX), TENS
+	VMOVDQU64       64(AX), PLACES
+	VMOVDQU64       128(AX), TWICE
+	VMOVDQU64       192(AX), TEN_THOUSANDS
+	SPLAT(0x0A0A, Z10)
+	SPLAT(0x3030, DIGIT_ZERO)
+	SPLAT(0x0909, NINES)
+	SPLAT(0x0200, TWO_BACK)
+	SPLAT(0x0080, ONE_DIGIT)
+	SPLAT(0x007F, LOW_PAIR)
+	SPLAT(0x7F7F, BOTH_PAIRS)
+	SPLAT(100*0x0100+1, ONE_AND_100)
+	SPLAT(0x0404, FOURS)
+	VPXORD          PAIRS, PAIRS, PAIRS
+	MOVQ            text_base+0(FP), SI
+	MOVQ            text_len+8(FP), AX
+	MOVQ            start+24(FP), OFFSET
+	MOVQ            number+32(FP), NUMBER
+	MOVQ            bounds_base+48(FP), BOUNDS
+	MOVQ            numbers_base+72(FP), DI
+	SCAN(CLASSIFY_WHOLE, NUMBERS)
+	SUBQ            bounds_base+48(FP), BOUNDS
+	SHRQ            $3, BOUNDS
+	MOVQ            BOUNDS, lines+104(FP)
 	RET

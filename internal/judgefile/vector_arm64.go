@@ -4,4 +4,4 @@ package judgefile
 
 import "github.com/candyring/candyring/internal/isa"
 
-func vectorSets() []*instructionSet { return []*instructionSet{vectorSet(isa.NEON)} }
+func vectorSets() []*instructionSet { return []*instructionSet{{name: isa.NEON, lex: lexInTwoPasses}} }

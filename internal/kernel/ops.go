@@ -81,8 +81,8 @@ type instructionSet struct {
 	halve func(rows []uint16, size *[lanes]uint16, sums *sums)
 	// narrow subtracts base from each row. A cell that then does not fit in a byte becomes meaningless.
 	narrow func(dst []uint8, src []uint16, base *[lanes]uint16)
-	// sweepAndCompare is a sweep after which only p.high has a meaning. It reports whether any
-	// cell of dst is below the cell of src that is depth/2 rows further on (fact 5).
+	// sweepAndCompare is a sweep that reports whether any cell of dst is below the cell of src that is
+	// depth/2 rows further on (fact 5). If none is, it fills p.high. The rest of p has no meaning.
 	sweepAndCompare func(dst, src []uint8, p *profile[uint8]) (fell bool)
 }
 

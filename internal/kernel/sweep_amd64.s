@@ -9,8 +9,7 @@
 // WAVE takes in the row at SI. If a1 to a7 hold the previous row after 1 to 7 rounds,
 // then b1 to b7 become the same for this row. a7 becomes the row 8 back, after 8 rounds.
 #define WAVE(AVG, ROW, a1, a2, a3, a4, a5, a6, a7, b1, b2, b3, b4, b5, b6, b7) \
-	MOVE    (SI), b1; \
-	AVG     (-ROW)(SI), b1, b1; \
+	ROUND1(AVG, ROW, -1, b1); \
 	AVG     a1, b1, b2; \
 	AVG     a2, b2, b3; \
 	AVG     a3, b3, b4; \
@@ -34,16 +33,18 @@
 #define ROUND2(AVG) ROUND3(AVG); AVG V1, V2, V2
 #define ROUND1(AVG, ROW, row, y) MOVE    (row*ROW)(SI), y; AVG ((row+1)*ROW)(SI), y, y
 
+#define STORE(row, lowHalf) MOVE row, (DI)
+
 // SWEEP plays one column of vectors from SI to DI, until DI reaches DX.
-// MEASURE(row, spare) sees each finished row, and keeps its results in V0 and V8.
+// MEASURE(row) sees each finished row, and keeps its results in V0 and V8.
 #define SWEEP(AVG, ROW, MEASURE, loop, done) \
-	ROUND1(AVG, ROW, 6, V1); \
-	ROUND1(AVG, ROW, 5, V2); \
-	ROUND1(AVG, ROW, 4, V3); \
-	ROUND1(AVG, ROW, 3, V4); \
-	ROUND1(AVG, ROW, 2, V5); \
-	ROUND1(AVG, ROW, 1, V6); \
 	ROUND1(AVG, ROW, 0, V7); \
+	ROUND1(AVG, ROW, 1, V6); \
+	ROUND1(AVG, ROW, 2, V5); \
+	ROUND1(AVG, ROW, 3, V4); \
+	ROUND1(AVG, ROW, 4, V3); \
+	ROUND1(AVG, ROW, 5, V2); \
+	ROUND1(AVG, ROW, 6, V1); \
 	ROUND2(AVG); \
 	ROUND3(AVG); \
 	ROUND4(AVG); \
@@ -53,25 +54,33 @@
 	ADDQ    $(8*ROW), SI; \
 loop: \
 	EVEN(AVG, ROW); \
-	MOVE    V7, (DI); \
-	MEASURE(V7, V6); \
+	STORE(V7, Y7); \
+	MEASURE(V7); \
 	ADDQ    $ROW, DI; \
 	CMPQ    DI, DX; \
 	JAE     done; \
 	ODD(AVG, ROW); \
-	MOVE    V15, (DI); \
-	MEASURE(V15, V14); \
+	STORE(V15, Y15); \
+	MEASURE(V15); \
 	ADDQ    $ROW, DI; \
 	CMPQ    DI, DX; \
 	JB      loop; \
 done:
 
-#define EXTREME_BYTES(row, spare) VPMINUB row, V0, V0; VPMAXUB row, V8, V8
-#define EXTREME_WORDS(row, spare) VPMINUW row, V0, V0; VPMAXUW row, V8, V8
+#define EXTREME_BYTES(row) VPMINUB row, V0, V0; VPMAXUB row, V8, V8
+#define EXTREME_WORDS(row) VPMINUW row, V0, V0; VPMAXUW row, V8, V8
 
 #define CLEAR_EXTREMES \
 	VPCMPEQB Y0, Y0, Y0; \
 	VPXOR    Y8, Y8, Y8
+
+// STORE_BYTE_PROFILE stores the extremes at AX, and sets BX to the lanes in which they differ.
+#define STORE_BYTE_PROFILE \
+	VMOVDQU   Y0, (AX); \
+	VMOVDQU   Y8, 32(AX); \
+	VPCMPEQB  Y0, Y8, Y0; \
+	VPMOVMSKB Y0, BX; \
+	NOTL      BX
 
 TEXT ·sweepBytes(SB), NOSPLIT, $0-64
 	MOVQ      dst_base+0(FP), DI
@@ -81,11 +90,7 @@ TEXT ·sweepBytes(SB), NOSPLIT, $0-64
 	ADDQ      DI, DX
 	CLEAR_EXTREMES
 	SWEEP(VPAVGB, 32, EXTREME_BYTES, loop, done)
-	VMOVDQU   Y0, (AX)
-	VMOVDQU   Y8, 32(AX)
-	VPCMPEQB  Y0, Y8, Y0
-	VPMOVMSKB Y0, BX
-	NOTL      BX
+	STORE_BYTE_PROFILE
 	MOVL      BX, unequal+56(FP)
 	MOVL      $0, wide+60(FP)
 	VZEROUPPER
@@ -120,27 +125,41 @@ TEXT ·sweepWords(SB), NOSPLIT, $0-64
 	VZEROUPPER
 	RET
 
-// COMPARE adds to Y0 how far a row is below the row of src that is 4 rows further on.
-#define COMPARE(row, spare) \
-	VMOVDQU  (-5*32)(SI), spare; \
-	VPSUBUSB row, spare, spare; \
-	VPOR     spare, Y0, Y0; \
-	VPMAXUB  row, Y8, Y8
+// compare is the second half of sweepAndCompare, and has its arguments. It stops
+// at the first row that fell, which in all but a game's last sweeps is one of the first.
+TEXT compare<>(SB), NOSPLIT, $0-57
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  dst_len+8(FP), DX
+	MOVQ  src_base+24(FP), SI
+	MOVQ  p+48(FP), AX
+	XORL  CX, CX
+	VPXOR Y8, Y8, Y8
 
-TEXT ·sweepAndCompareBytes(SB), NOSPLIT, $0-57
-	MOVQ    dst_base+0(FP), DI
-	MOVQ    dst_len+8(FP), DX
-	MOVQ    src_base+24(FP), SI
-	MOVQ    p+48(FP), AX
-	ADDQ    DI, DX
-	VPXOR   Y0, Y0, Y0
-	VPXOR   Y8, Y8, Y8
-	SWEEP(VPAVGB, 32, COMPARE, loop, done)
-	VMOVDQU Y8, 32(AX)
-	VPTEST  Y0, Y0
-	SETNE   fell+56(FP)
+loop:
+	VMOVDQU  (4*32)(SI)(CX*1), Y0
+	VPSUBUSB (DI)(CX*1), Y0, Y0
+	VPTEST   Y0, Y0
+	JNZ      done
+	VPMAXUB  (DI)(CX*1), Y8, Y8
+	ADDQ     $32, CX
+	CMPQ     CX, DX
+	JNE      loop
+	VMOVDQU  Y8, 32(AX)
+
+done:
+	SETNE fell+56(FP)
 	VZEROUPPER
 	RET
+
+#define NOTHING(row)
+
+TEXT ·sweepAndCompareBytes(SB), NOSPLIT, $0-57
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), DX
+	MOVQ src_base+24(FP), SI
+	ADDQ DI, DX
+	SWEEP(VPAVGB, 32, NOTHING, loop, done)
+	JMP  compare<>(SB)
 
 // STEP plays one round in the vector at offset at. It adds the difference from the next row to differences.
 #define STEP(AVG, ROW, at, differences) \
@@ -376,3 +395,60 @@ loop:
 	JG   loop
 	VZEROUPPER
 	RET
+
+// A row of bytes is half a vector. So these sweeps fold the board: the low half of each vector plays the first
+// half of the rows, and the high half plays the others, BX bytes further on. The halves may share a row.
+
+#define FOLD(at, y, z) \
+	VMOVDQU64    (at)(SI), y; \
+	VINSERTI64X4 $1, (at)(SI)(BX*1), z, z
+
+// The rows come in order, and Z16 keeps the one before.
+#undef ROUND1
+#define ROUND1(AVG, ROW, row, z) \
+	FOLD((row+1)*ROW, Y17, Z17); \
+	AVG       Z16, Z17, z; \
+	VMOVDQA64 Z17, Z16
+
+#undef STORE
+#define STORE(row, lowHalf) \
+	VMOVDQU       lowHalf, (DI); \
+	VEXTRACTI64X4 $1, row, (DI)(BX*1)
+
+// FOLDED_SWEEP takes the length of dst in DX.
+#define FOLDED_SWEEP(MEASURE) \
+	MOVQ DX, BX; \
+	SHRQ $6, BX; \
+	SHLQ $5, BX; \
+	SUBQ BX, DX; \
+	ADDQ DI, DX; \
+	FOLD(0, Y16, Z16); \
+	SWEEP(VPAVGB, 32, MEASURE, loop, done)
+
+// UNFOLD joins the halves of a vector, in y.
+#define UNFOLD(OP, y, z) \
+	VEXTRACTI64X4 $1, z, Y1; \
+	OP            Y1, y, y
+
+TEXT ·sweepBytes512(SB), NOSPLIT, $0-64
+	MOVQ       dst_base+0(FP), DI
+	MOVQ       dst_len+8(FP), DX
+	MOVQ       src_base+24(FP), SI
+	MOVQ       p+48(FP), AX
+	VPTERNLOGD $0xFF, Z0, Z0, Z0  // all ones
+	VPXORD     Z8, Z8, Z8
+	FOLDED_SWEEP(EXTREME_BYTES)
+	UNFOLD(VPMINUB, Y0, Z0)
+	UNFOLD(VPMAXUB, Y8, Z8)
+	STORE_BYTE_PROFILE
+	MOVL       BX, unequal+56(FP)
+	MOVL       $0, wide+60(FP)
+	VZEROUPPER
+	RET
+
+TEXT ·sweepAndCompareBytes512(SB), NOSPLIT, $0-57
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), DX
+	MOVQ src_base+24(FP), SI
+	FOLDED_SWEEP(NOTHING)
+	JMP  compare<>(SB)
