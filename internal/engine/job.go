@@ -9,9 +9,9 @@ import (
 	"github.com/candyring/candyring/internal/judgefile"
 )
 
-// defaultBlockSize is the text in a block, in bytes. It is about 1,900 of the contest's
+// defaultBlockSize is the text in a block, in bytes. It is about 2,600 of the contest's
 // cases: enough to fill the kernel's lanes, and little enough to stay in a core's cache.
-const defaultBlockSize = 384 << 10
+const defaultBlockSize = 512 << 10
 
 // minBlockSize is the least text that is worth a worker of its own.
 const minBlockSize = 32 << 10

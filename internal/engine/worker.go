@@ -126,9 +126,22 @@ type ticket struct {
 // next returns the ticket after this one. The zero ticket comes before the first.
 func (t ticket) next() ticket { return ticket{previous: t.done, done: make(chan struct{})} }
 
+// yieldsBeforeSleep take about 20 µs, if there is nothing else to run.
+const yieldsBeforeSleep = 300
+
 func (t ticket) wait(ctx context.Context) error {
 	if t.previous == nil {
 		return nil
+	}
+	// Most waits are shorter than it takes to wake a sleeping thread. A worker that
+	// slept would then be late for its next block, and the next worker would sleep too.
+	for range yieldsBeforeSleep {
+		select {
+		case <-t.previous:
+			return nil
+		default:
+			runtime.Gosched()
+		}
 	}
 	select {
 	case <-t.previous:

@@ -2,6 +2,7 @@ package judgefile
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -83,17 +84,11 @@ func appendSmallGifts(b []byte, solutions []candy.Solution) (_ []byte, rest []ca
 	return b[:end], nil
 }
 
-// threeDigits describes each number below 1,000, as the low or the high three digits of another.
-var threeDigits = func() (table [1000]struct {
-	text              uint32 // with leading zeros, and the first digit in the lowest byte
-	sizeLow, sizeHigh uint8  // the fewest digits that the other number has
-}) {
+// threeDigits has the digits of each number below 1,000, one in each byte, with the first lowest.
+var threeDigits = func() (table [1000]uint32) {
 	for n := range uint32(len(table)) {
-		table[n].text = 0x30_3030 | n/100 | n/10%10<<8 | n%10<<16
-		table[n].sizeLow = uint8(1 + min(1, n/10) + min(1, n/100))
-		table[n].sizeHigh = 3 + table[n].sizeLow
+		table[n] = n/100 | n/10%10<<8 | n%10<<16
 	}
-	table[0].sizeHigh = 0
 	return table
 }()
 
@@ -102,11 +97,9 @@ const maxInWord = 999_999
 
 // decimalWord returns the text of a number and one more character, with the first byte lowest.
 func decimalWord(n uint32, after byte) (text uint64, size int) {
-	high := &threeDigits[n/1000]
-	low := &threeDigits[n%1000]
-	digits := max(high.sizeHigh, low.sizeLow)
-	text = uint64(high.text) | uint64(low.text)<<24 | uint64(after)<<48
-	return text >> ((48 - 8*digits) & 63), int(digits) + 1
+	digits := uint64(threeDigits[n/1000]) | uint64(threeDigits[n%1000])<<24
+	zeroBits := bits.TrailingZeros64(digits|1<<40) & 56 // of the leading zeros, but for the last digit
+	return (digits | 0x3030_3030_3030 | uint64(after)<<48) >> zeroBits, 7 - zeroBits>>3
 }
 
 // AppendNumber appends a number and one more character. It may overwrite the 8 bytes after the end of b.

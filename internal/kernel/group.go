@@ -26,15 +26,15 @@ type group struct {
 // loadGroup writes the halves of some circles on the board of words. The circles come largest first.
 func (s *Solver) loadGroup(counts []uint16, spans []candy.Span, circles *[lanes]int32) {
 	g := &s.group
-	g.periods = g.periods[:0]
-	var previous int32
 	for lane, i := range circles {
 		span := spans[i]
 		g.start[lane] = span.Start
 		g.size[lane] = uint16(span.Size)
-		if span.Size != previous {
-			g.periods = append(g.periods, period{size: int(span.Size), firstLane: lane})
-			previous = span.Size
+	}
+	g.periods = append(g.periods[:0], period{size: int(g.size[0])})
+	for lane := 1; lane < lanes; lane++ {
+		if g.size[lane] != g.size[lane-1] {
+			g.periods = append(g.periods, period{size: int(g.size[lane]), firstLane: lane})
 		}
 	}
 	g.rows = int(g.size[0])

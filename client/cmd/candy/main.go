@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -24,7 +26,19 @@ import (
 	"github.com/candyring/candyring/internal/testset"
 )
 
-func main() { os.Exit(int(run())) }
+func main() {
+	delayFirstCollection()
+	os.Exit(int(run()))
+}
+
+// delayFirstCollection lets the heap reach 16 MB, which most runs never do. The
+// two collections on the way there would take a fifth of a small run's time.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(400)
+		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
+}
 
 // execute runs the command line, and reports its error if it has one.
 func execute(ctx context.Context, con *console.Console) exitCode {
