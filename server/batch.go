@@ -13,7 +13,6 @@ import (
 	"google.golang.org/grpc/status"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
-	"github.com/candyring/candyring/internal/candy"
 	"github.com/candyring/candyring/internal/kernel"
 	"github.com/candyring/candyring/internal/service"
 	"github.com/candyring/candyring/internal/wire"
@@ -133,13 +132,15 @@ func (s *Server) solveBatch(ctx context.Context, _ int, message wire.Message) ([
 }
 
 func (s *Server) solvePacked(ctx context.Context, request wire.Request) ([]byte, error) {
-	batch := request.Packed.Admit(request.Limits)
-	solutions := make([]candy.Solution, batch.Len())
-	if err := s.service.SolverFor(batch.Work()).Solve(ctx, batch, request.GiftsOnly, solutions); err != nil {
+	packed := request.Packed
+	defer packed.Free()
+	batch := packed.Admit(request.Limits)
+	workers := s.service.SolverFor(batch.Work())
+	if err := workers.Solve(ctx, batch, request.GiftsOnly, packed.Solutions); err != nil {
 		return nil, statusOf(err)
 	}
 	s.countCases(ctx, request.Cases, request.Cases-batch.Len())
-	return encode(ctx, request.Packed.Results(solutions, request.GiftsOnly))
+	return encode(ctx, packed.Results(request.GiftsOnly))
 }
 
 func (s *Server) solveMessages(ctx context.Context, request wire.Request) ([]byte, error) {

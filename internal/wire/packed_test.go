@@ -16,11 +16,11 @@ import (
 
 func respondPacked(request Request) []byte {
 	batch := request.Packed.Admit(request.Limits)
-	solutions := make([]candy.Solution, batch.Len())
-	for i := range solutions {
-		solutions[i] = mark(batch.Circle(i))
+	defer request.Packed.Free()
+	for i := range request.Packed.Solutions {
+		request.Packed.Solutions[i] = mark(batch.Circle(i))
 	}
-	response, _ := proto.Marshal(request.Packed.Results(solutions, request.GiftsOnly))
+	response, _ := proto.Marshal(request.Packed.Results(request.GiftsOnly))
 	return response
 }
 
@@ -102,10 +102,9 @@ func TestOurRequestsAreProtobuf(t *testing.T) {
 	}
 	batch.Counts = slices.Clip(batch.Counts)
 	onBothKindsOfProcessor(func() {
-		var response candyv1.SolveBatchResponse
-		fixture.Check(t, proto.Unmarshal(agree(t, PackRequest(&batch, candy.Extended, false).ReadOnlyData()), &response))
+		response := agree(t, PackRequest(&batch, candy.Extended, false).ReadOnlyData())
 		got := make([]candy.Solution, len(want))
-		if err := UnpackResults(response.Packed, false, got); err != nil || !slices.Equal(got, want) {
+		if err := UnpackResponse(response, false, got); err != nil || !slices.Equal(got, want) {
 			t.Errorf("got %v, %v", got, err)
 		}
 	})
@@ -117,7 +116,7 @@ func TestResultsThatDoNotFitTheRequestAreAnError(t *testing.T) {
 		{}, {Gifts: one}, {Gifts: one, Rounds: one}, {Gifts: one, FinalCandies: one}, {Gifts: []int32{4, 4}, Rounds: one, FinalCandies: one},
 		{Gifts: one, Rounds: one, FinalCandies: one, Errors: []*candyv1.PackedError{{}}},
 	} {
-		if UnpackResults(results, false, make([]candy.Solution, 1)) == nil {
+		if UnpackResponse(fixture.Must(proto.Marshal(&candyv1.SolveBatchResponse{Packed: results}))(t), false, make([]candy.Solution, 1)) == nil {
 			t.Errorf("%v was taken", results)
 		}
 	}

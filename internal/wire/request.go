@@ -21,7 +21,7 @@ type Request struct {
 	Limits    candy.Limits
 	GiftsOnly bool
 	Cases     int
-	// Packed is nil unless the request is packed. It then has no Parts.
+	// Packed is nil unless the request is packed. It then has no Parts. The caller should Free it.
 	Packed *Packed
 	// Each part holds the cases for one turn of a worker. The response is the parts' results, joined.
 	Parts [][]byte
@@ -44,7 +44,7 @@ func SplitRequest(b []byte) (r Request, err error) {
 			r.GiftsOnly = f.number != 0
 		case requestPacked:
 			if r.Packed == nil {
-				r.Packed = new(Packed)
+				r.Packed = packedPool.Get().(*Packed)
 			}
 			err = r.Packed.merge(f.bytes())
 		case requestCase:

@@ -33,9 +33,6 @@ const (
 	findTime = time.Second
 )
 
-var errOldServer = status.Error(codes.FailedPrecondition,
-	"the server is too old to take packed cases; upgrade it")
-
 // A solver makes one call of SolveBatch for each request. So the balancer can give
 // each to the replica with the least to do, and an idle caller holds nothing of a server's.
 type solver struct {
@@ -84,22 +81,25 @@ func (s solver) solvePart(
 ) error {
 	request := wire.PackRequest(batch, s.limits, giftsOnly)
 	defer request.Free()
-	response := new(candyv1.SolveBatchResponse)
-	err := s.conn.retry(ctx, func(ctx context.Context) error { return s.call(ctx, request, response) })
+	var response wire.Message
+	err := s.conn.retry(ctx, func(ctx context.Context) error { return s.call(ctx, request, &response) })
 	if err != nil {
 		return err
 	}
-	if response.GetPacked() == nil {
-		return errOldServer
-	}
-	if err := wire.UnpackResults(response.GetPacked(), giftsOnly, solutions); err != nil {
+	encoded := response.Join()
+	defer encoded.Free()
+	err = wire.UnpackResponse(encoded.ReadOnlyData(), giftsOnly, solutions)
+	switch {
+	case errors.Is(err, wire.ErrNotPacked):
+		return status.Error(codes.FailedPrecondition, err.Error())
+	case err != nil:
 		return badResponse(err)
 	}
 	return nil
 }
 
 // call half-closes with its request, so the response and the status come in one round trip.
-func (s solver) call(ctx context.Context, request mem.Buffer, response *candyv1.SolveBatchResponse) error {
+func (s solver) call(ctx context.Context, request mem.Buffer, response *wire.Message) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	desc := &candyv1.CandyService_ServiceDesc.Streams[0]
@@ -120,7 +120,7 @@ func (s solver) call(ctx context.Context, request mem.Buffer, response *candyv1.
 	}
 	if err == nil {
 		// The answer is ours whatever the status is. We wait for that only so that the server logs OK.
-		_ = stream.RecvMsg(new(candyv1.SolveBatchResponse))
+		_ = stream.RecvMsg(new(wire.Message))
 	}
 	return err
 }

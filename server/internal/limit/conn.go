@@ -17,6 +17,8 @@ const (
 	SilenceTimeout = 10 * time.Minute
 	// progressBytes is what a connection must move to show progress. Pings are too little.
 	progressBytes = 8 * kib
+	// yieldBytes take about 0.1 ms to read.
+	yieldBytes    = 512 * kib
 	sweepInterval = time.Second
 	maxPaused     = 16
 )
@@ -36,6 +38,7 @@ type Conn struct {
 	markClosed context.CancelFunc
 	revoked    chan struct{} // has a value after a call was revoked
 	lastRead   atomic.Int64  // bytes
+	unyielded  atomic.Int64  // bytes that were read since other goroutines got to run
 	paused     atomic.Int64  // its goroutines that may be waiting at a gate
 
 	mu             sync.Mutex
@@ -132,7 +135,10 @@ func (c *Conn) waitForMemory(ctx context.Context, interrupt <-chan struct{}, byt
 	if bytes <= smallRead {
 		return c.limits.takeSmall(ctx, interrupt, bytes, int64(bytes))
 	}
-	runtime.Gosched() // A fast caller would otherwise keep a core for 10 ms at a time.
+	if c.unyielded.Add(int64(bytes)) >= yieldBytes {
+		c.unyielded.Store(0)
+		runtime.Gosched() // A fast caller would otherwise keep a core for 10 ms at a time.
+	}
 	if c.IsDiscarding.Load() {
 		return nil
 	}
