@@ -140,7 +140,9 @@ func (s *Server) solvePacked(ctx context.Context, request wire.Request) ([]byte,
 		return nil, statusOf(err)
 	}
 	s.countCases(ctx, request.Cases, request.Cases-batch.Len())
-	return encode(ctx, packed.Results(request.GiftsOnly))
+	response := packed.Results(request.GiftsOnly)
+	limit.From(ctx).Allocated(len(response))
+	return response, nil
 }
 
 func (s *Server) solveMessages(ctx context.Context, request wire.Request) ([]byte, error) {

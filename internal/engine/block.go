@@ -18,7 +18,7 @@ type block struct {
 	pieces                     []piece
 	frameTicket, deliverTicket ticket
 
-	text      []byte
+	text      []byte       // nil once the block is framed
 	wholeFile bytes.Buffer // before it is decoded
 	cases     judgefile.Block
 	toppedUp  candy.Batch // the cases as a solver takes them, if they may have odd counts
@@ -53,8 +53,20 @@ type entry struct {
 // blocks saves a server from growing new blocks for each request.
 var blocks = sync.Pool{New: func() any { return new(block) }}
 
+// texts holds the memory for text. A block needs that only until it is framed, so the
+// many blocks that wait for servers can share a few buffers, which stay in the cache.
+var texts = sync.Pool{New: func() any { return new([]byte) }}
+
+func (b *block) releaseText() {
+	if b.text != nil {
+		texts.Put(new(b.text))
+		b.text = nil
+	}
+}
+
 // free gives the block's memory to a later job, and keeps nothing of this job alive.
 func (b *block) free() {
+	b.releaseText()
 	clear(b.pieces[:cap(b.pieces)])
 	clear(b.entries[:cap(b.entries)])
 	blocks.Put(b)
@@ -63,7 +75,7 @@ func (b *block) free() {
 // reset empties the block and keeps its memory.
 func (b *block) reset() {
 	b.pieces = b.pieces[:0]
-	b.text = b.text[:0]
+	b.text = (*texts.Get().(*[]byte))[:0]
 	b.cases.Reset()
 	b.dropEvents()
 }

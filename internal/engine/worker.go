@@ -27,11 +27,13 @@ type run struct {
 	delivery *delivery
 	workers  *errgroup.Group
 	started  atomic.Int64 // workers
+	cores    int64
 }
 
 func newRun(j *Job, handle Handler) *run {
 	return &run{
 		job:      j,
+		cores:    int64(runtime.GOMAXPROCS(0)),
 		source:   &source{job: j},
 		framing:  &framing{job: j, input: -1},
 		delivery: &delivery{inputs: j.Inputs, handle: handle},
@@ -88,7 +90,7 @@ func (r *run) addWorker(ctx context.Context) {
 func (r *run) process(ctx context.Context, b *block) error {
 	b.read(r.job)
 	b.lex()
-	if err := b.frameTicket.wait(ctx); err != nil {
+	if err := r.wait(ctx, b.frameTicket); err != nil {
 		return err
 	}
 	solveAndDeliver := func() error { return r.solveAndDeliver(ctx, b) }
@@ -98,6 +100,7 @@ func (r *run) process(ctx context.Context, b *block) error {
 	}
 	r.source.learn(len(b.text), r.framing.summary.Cases-casesBefore)
 	b.frameTicket.pass()
+	b.releaseText()
 	if err := solveAndDeliver(); err != nil {
 		return err
 	}
@@ -108,7 +111,7 @@ func (r *run) process(ctx context.Context, b *block) error {
 func (r *run) solveAndDeliver(ctx context.Context, b *block) error {
 	solverErr := b.solve(ctx, r.job)
 	// Even an error waits for its turn, so that all earlier answers are delivered first.
-	if err := b.deliverTicket.wait(ctx); err != nil {
+	if err := r.wait(ctx, b.deliverTicket); err != nil {
 		return err
 	}
 	if solverErr != nil {
@@ -129,13 +132,15 @@ func (t ticket) next() ticket { return ticket{previous: t.done, done: make(chan 
 // yieldsBeforeSleep take about 20 µs, if there is nothing else to run.
 const yieldsBeforeSleep = 300
 
-func (t ticket) wait(ctx context.Context) error {
+// wait waits until the block before has finished the step.
+func (r *run) wait(ctx context.Context, t ticket) error {
 	if t.previous == nil {
 		return nil
 	}
 	// Most waits are shorter than it takes to wake a sleeping thread. A worker that
 	// slept would then be late for its next block, and the next worker would sleep too.
-	for range yieldsBeforeSleep {
+	hasOwnCore := r.started.Load() <= r.cores
+	for i := 0; hasOwnCore && i < yieldsBeforeSleep; i++ {
 		select {
 		case <-t.previous:
 			return nil

@@ -2,7 +2,6 @@ package judgefile
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/candyring/candyring/internal/candy"
 )
@@ -58,7 +57,7 @@ func (b *Block) Lex(text []byte) Chunk {
 	if headSize == 0 {
 		return Chunk{text: text}
 	}
-	b.Batch.Counts = slices.Grow(b.Batch.Counts, len(text)/3) // That usually saves growing in steps.
+	b.Batch.Counts = reserve(b.Batch.Counts, len(text)/4) // That usually saves growing in steps.
 	c := b.lexFrom(text, headSize)
 	c.oneNumberPerLine = hasOneNumberPerLine(c.bounds)
 	return c

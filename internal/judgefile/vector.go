@@ -47,8 +47,8 @@ func (b *Block) lexVectors(text []byte, start int) int {
 	for len(text)-start >= vectorStep {
 		steps := min(len(text)-start, window) / vectorStep
 		size := steps * vectorStep
-		b.bounds = slices.Grow(b.bounds, size+extraBounds)
-		counts := slices.Grow(b.Batch.Counts, size/2)
+		b.bounds = reserve(b.bounds, size+extraBounds)
+		counts := reserve(b.Batch.Counts, size/2)
 		b.Batch.Counts = counts
 		out := &b.vectorOutput
 		out.bounds = b.bounds[len(b.bounds):cap(b.bounds)]
@@ -64,6 +64,15 @@ func (b *Block) lexVectors(text []byte, start int) int {
 		start = int(last.text)
 	}
 	return start
+}
+
+// reserve is slices.Grow for room that will mostly stay unused. That would clear all the
+// new memory, whereas make leaves fresh pages untouched, so that the system need not provide them.
+func reserve[T bound | uint16](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return append(make([]T, 0, 2*len(s)+n+n/4), s...)
 }
 
 // A spelling says which lines the vector lexer takes. The general lexer finds no fault in such lines.

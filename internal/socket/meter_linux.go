@@ -16,7 +16,7 @@ type socketConn struct {
 	socket syscall.RawConn
 }
 
-func withSocket(c meteredConn) net.Conn {
+func withSocket(c meteredConn, isDialled bool) net.Conn {
 	system, ok := c.Conn.(syscall.Conn)
 	if !ok {
 		return c
@@ -27,13 +27,26 @@ func withSocket(c meteredConn) net.Conn {
 	}
 	// The system's buffer would hide a slow reader's progress. It grows to
 	// megabytes, and a write would otherwise wait until a third of it is free.
+	maxUnsent := writePiece
+	_, isBare := c.Conn.(*net.TCPConn)
+	if isDialled && isBare {
+		maxUnsent = 8 * writePiece
+		c.meter.queued = func() int64 { return queuedBytes(socket) }
+	}
 	_ = socket.Control(func(fd uintptr) {
-		_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, writePiece)
+		_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, maxUnsent)
 	})
-	if _, isBare := c.Conn.(*net.TCPConn); !isBare {
+	if !isBare {
 		return c // A wrapper's own Write must not be bypassed.
 	}
 	return socketConn{c, socket}
+}
+
+// queuedBytes returns how many bytes the other end has not acknowledged.
+func queuedBytes(socket syscall.RawConn) int64 {
+	var queued int
+	_ = socket.Control(func(fd uintptr) { queued, _ = unix.IoctlGetInt(int(fd), unix.SIOCOUTQ) })
+	return int64(queued)
 }
 
 func (c socketConn) Write(p []byte) (total int, err error) {

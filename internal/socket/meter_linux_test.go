@@ -1,8 +1,10 @@
 package socket
 
 import (
+	"io"
 	"net"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -37,4 +39,23 @@ func TestAWrappedSocketKeepsItsWriteAndHoldsLittleUnsent(t *testing.T) {
 			t.Errorf("the limit on unsent bytes is %d (%v)", got, err)
 		}
 	}))
+}
+
+func TestACallerSeesProgressInWhatTheSystemHolds(t *testing.T) {
+	listener := fixture.Must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	defer listener.Close()
+	var meter Meter
+	near := meter.WrapDialled(fixture.Must(net.Dial("tcp", listener.Addr().String()))(t))
+	defer near.Close()
+	far := fixture.Must(listener.Accept())(t)
+	defer far.Close()
+
+	// Nobody reads, so the write ends at its deadline, with the buffers of both ends full.
+	fixture.Check(t, near.SetWriteDeadline(time.Now().Add(200*time.Millisecond)))
+	written, _ := near.Write(make([]byte, 64<<20))
+	before := meter.SignsOfLife()
+	fixture.Must(io.CopyN(io.Discard, far, int64(written)))(t)
+	if after := meter.SignsOfLife(); after <= before {
+		t.Errorf("%d signs of life before %d bytes were read, and %d after", before, written, after)
+	}
 }

@@ -4,4 +4,4 @@ package socket
 
 import "net"
 
-func withSocket(c meteredConn) net.Conn { return c }
+func withSocket(c meteredConn, _ bool) net.Conn { return c }

@@ -108,7 +108,7 @@ func appendResult(b, id []byte, fault *candy.Fault, s candy.Solution, giftsOnly 
 		b = protowire.AppendBytes(b, id)
 	}
 	if fault != nil {
-		b = appendError(b, fault)
+		b = appendError(b, resultError, fault)
 	} else {
 		b = appendSolution(b, s, giftsOnly)
 	}
@@ -126,8 +126,8 @@ func appendSolution(b []byte, s candy.Solution, giftsOnly bool) []byte {
 	return endField(b, start)
 }
 
-func appendError(b []byte, fault *candy.Fault) []byte {
-	b = beginField(b, resultError)
+func appendError(b []byte, tag uint64, fault *candy.Fault) []byte {
+	b = beginField(b, tag)
 	start := len(b)
 	b = appendNumber(b, errorReason, int32(fault.Reason))
 	b = appendNumber(b, errorChild, int32(fault.Child))

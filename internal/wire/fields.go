@@ -39,6 +39,14 @@ const (
 	errorChild     = 2<<3 | varint
 	errorMessage   = 3<<3 | delimited
 
+	responsePacked   = 2<<3 | delimited
+	packedGifts      = 1<<3 | delimited
+	packedRounds     = 2<<3 | delimited
+	packedFinals     = 3<<3 | delimited
+	packedError      = 4<<3 | delimited
+	packedErrorIndex = 1<<3 | varint
+	packedErrorCause = 2<<3 | delimited
+
 	textInput     = 1<<3 | delimited
 	checkAttempt  = 1<<3 | delimited
 	attemptID     = 1<<3 | delimited

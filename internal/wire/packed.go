@@ -12,17 +12,14 @@ import (
 
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
 
-	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/candy"
 )
 
 // countsAreNative says that the processor reads packed counts as they are: little-endian, at any address.
 var countsAreNative = runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64"
 
-// Packed is the PackedCases of a request, and then its results. It is reused, because
-// the garbage of a request would cost a server half as much as solving it.
+// Packed is the PackedCases of a request. It is reused, to save a server the garbage.
 type Packed struct {
 	// Solutions has room for the solution of each case that Admit has returned.
 	Solutions []candy.Solution
@@ -30,23 +27,20 @@ type Packed struct {
 	spans   []candy.Span
 	total   uint64 // of the sizes
 	counts  []byte
-	results candyv1.PackedResults
+	refused []refusal
+}
+
+type refusal struct {
+	index int
+	fault *candy.Fault
 }
 
 var packedPool = sync.Pool{New: func() any { return new(Packed) }}
 
-// Free ends the use of p, and of what its methods have returned.
+// Free ends the use of p, and of the batch that it has returned.
 func (p *Packed) Free() {
-	p.spans = p.spans[:0]
-	p.total = 0
-	p.counts = nil
-	emptyResults(&p.results)
+	*p = Packed{Solutions: p.Solutions, spans: p.spans[:0]}
 	packedPool.Put(p)
-}
-
-// emptyResults keeps the memory of the numbers.
-func emptyResults(r *candyv1.PackedResults) {
-	*r = candyv1.PackedResults{Gifts: r.Gifts[:0], Rounds: r.Rounds[:0], FinalCandies: r.FinalCandies[:0]}
 }
 
 // merge reads a PackedCases. As in any protobuf, a later one adds its sizes, and replaces the counts.
@@ -118,12 +112,7 @@ func (p *Packed) refuse(batch *candy.Batch, limits candy.Limits) *candy.Batch {
 			continue
 		}
 		_, fault := candy.Admit(nil, batch.Circle(i), limits)
-		cause := &candyv1.CaseError{
-			Reason:  candyv1.Reason(fault.Reason),
-			Child:   int32(fault.Child),
-			Message: fault.Message(ExtendedName),
-		}
-		p.results.Errors = append(p.results.Errors, &candyv1.PackedError{Index: new(int32(i)), Error: cause})
+		p.refused = append(p.refused, refusal{i, fault})
 	}
 	return admitted
 }
@@ -138,32 +127,53 @@ func asCounts(b []byte) []uint16 {
 	return counts
 }
 
-// Results returns the response, after the Solutions have been filled in.
-func (p *Packed) Results(giftsOnly bool) *candyv1.SolveBatchResponse {
-	r := &p.results
+// Results encodes a SolveBatchResponse, after the Solutions have been filled in.
+func (p *Packed) Results(giftsOnly bool) []byte {
 	solutions := p.Solutions
-	if r.Errors != nil {
+	var refusals []byte
+	if p.refused != nil {
 		solutions = p.withRefused(solutions)
 	}
-	r.Gifts = column(r.Gifts, solutions, func(s candy.Solution) int32 { return s.Gifts })
-	if !giftsOnly {
-		r.Rounds = column(r.Rounds, solutions, func(s candy.Solution) int32 { return s.Rounds })
-		r.FinalCandies = column(r.FinalCandies, solutions, func(s candy.Solution) int32 { return s.Final })
+	for _, refused := range p.refused {
+		refusals = beginField(refusals, packedError)
+		start := len(refusals)
+		refusals = appendNumber(refusals, packedErrorIndex, int32(refused.index))
+		refusals = endField(appendError(refusals, packedErrorCause, refused.fault), start)
 	}
-	return &candyv1.SolveBatchResponse{Packed: r}
+	tags := columnTags(giftsOnly)
+	size := len(tags)*(1+protowire.SizeBytes(4*len(solutions))) + len(refusals)
+	b := appendNumber(make([]byte, 0, 1+protowire.SizeBytes(size)), responsePacked, int32(size))
+	for _, tag := range tags {
+		b = appendNumber(b, tag, int32(4*len(solutions)))
+		for i := range solutions {
+			b = binary.LittleEndian.AppendUint32(b, uint32(*cell(&solutions[i], tag)))
+		}
+	}
+	return append(b, refusals...)
 }
 
-func column(numbers []int32, solutions []candy.Solution, field func(candy.Solution) int32) []int32 {
-	for _, s := range solutions {
-		numbers = append(numbers, field(s))
+func columnTags(giftsOnly bool) []uint64 {
+	if giftsOnly {
+		return []uint64{packedGifts}
 	}
-	return numbers
+	return []uint64{packedGifts, packedRounds, packedFinals}
+}
+
+// cell returns the number that a solution has in the column with this tag.
+func cell(s *candy.Solution, tag uint64) *int32 {
+	switch tag {
+	case packedGifts:
+		return &s.Gifts
+	case packedRounds:
+		return &s.Rounds
+	}
+	return &s.Final
 }
 
 // withRefused puts -1 in the place of each refused case.
 func (p *Packed) withRefused(solved []candy.Solution) (all []candy.Solution) {
-	for _, refused := range p.results.Errors {
-		before := int(refused.GetIndex()) - len(all)
+	for _, refused := range p.refused {
+		before := refused.index - len(all)
 		all = append(all, solved[:before]...)
 		all = append(all, candy.Solution{Gifts: -1, Rounds: -1, Final: -1})
 		solved = solved[before:]
@@ -229,26 +239,49 @@ func UnpackResponse(b []byte, giftsOnly bool, solutions []candy.Solution) error 
 	if len(b) == 0 {
 		return ErrNotPacked
 	}
-	p := packedPool.Get().(*Packed)
-	defer p.Free()
-	r := &p.results
-	merging := proto.UnmarshalOptions{Merge: true}
-	if err := merging.Unmarshal(b, &candyv1.SolveBatchResponse{Packed: r}); err != nil {
-		return err
+	var results []byte
+	f := fields{message: b}
+	for f.next() {
+		if f.tag == responsePacked {
+			results = appendOrShare(results, f.bytes())
+		}
 	}
-	n := len(solutions)
-	switch {
-	case r.Errors != nil:
-		return errors.New("a valid case came back with no solution")
-	case len(r.Gifts) != n, !giftsOnly && (len(r.Rounds) != n || len(r.FinalCandies) != n):
-		return fmt.Errorf("it does not hold exactly %d results", n)
-	}
-	for i, gifts := range r.Gifts {
-		solutions[i] = candy.Solution{Gifts: gifts}
-		if !giftsOnly {
-			solutions[i].Rounds = r.Rounds[i]
-			solutions[i].Final = r.FinalCandies[i]
+	clear(solutions)
+	for _, tag := range columnTags(giftsOnly) {
+		column, err := readColumn(results, tag)
+		if err := cmp.Or(f.err, err); err != nil {
+			return err
+		}
+		if len(column) != 4*len(solutions) {
+			return fmt.Errorf("%d results came for %d cases", len(column)/4, len(solutions))
+		}
+		for i := range solutions {
+			*cell(&solutions[i], tag) = int32(binary.LittleEndian.Uint32(column[4*i:]))
 		}
 	}
 	return nil
+}
+
+// readColumn returns the bytes of a field of PackedResults, which protobuf allows to come in pieces.
+func readColumn(results []byte, tag uint64) (column []byte, _ error) {
+	f := fields{message: results}
+	for f.next() {
+		switch f.tag {
+		case tag:
+			column = appendOrShare(column, f.bytes())
+		case tag&^7 | uint64(protowire.Fixed32Type):
+			column = appendOrShare(column, results[f.end-4:f.end])
+		case packedError:
+			return nil, errors.New("a valid case came back with no solution")
+		}
+	}
+	return column, f.err
+}
+
+// appendOrShare copies nothing if there is only one piece.
+func appendOrShare(b, piece []byte) []byte {
+	if b == nil {
+		return slices.Clip(piece)
+	}
+	return append(b, piece...)
 }

@@ -20,8 +20,7 @@ func respondPacked(request Request) []byte {
 	for i := range request.Packed.Solutions {
 		request.Packed.Solutions[i] = mark(batch.Circle(i))
 	}
-	response, _ := proto.Marshal(request.Packed.Results(request.GiftsOnly))
-	return response
+	return request.Packed.Results(request.GiftsOnly)
 }
 
 // asMessages returns the same request with cases, or nil if it must be refused.
@@ -120,6 +119,28 @@ func TestResultsThatDoNotFitTheRequestAreAnError(t *testing.T) {
 			t.Errorf("%v was taken", results)
 		}
 	}
+}
+
+func FuzzPackedResponse(f *testing.F) {
+	for _, seed := range seeds {
+		response, _ := respond([]byte(seed))
+		f.Add(response)
+	}
+	f.Add([]byte(field(responsePacked, "\x0dabcd"+field(packedGifts, "efgh")) + field(responsePacked, field(packedGifts, "ijkl"))))
+	f.Fuzz(func(t *testing.T, b []byte) {
+		var response candyv1.SolveBatchResponse
+		wellFormed := proto.Unmarshal(b, &response) == nil
+		want := response.GetPacked().GetGifts()
+		got := make([]candy.Solution, len(want))
+		err := UnpackResponse(b, true, got)
+		if !wellFormed {
+			return // What a caller skips, it does not check.
+		}
+		isSolved := len(b) > 0 && response.GetPacked().GetErrors() == nil
+		if isSolved != (err == nil) || isSolved && !slices.EqualFunc(got, want, func(s candy.Solution, gifts int32) bool { return s.Gifts == gifts }) {
+			t.Fatalf("got %v, %v; the generated code gives %v", got, err, &response)
+		}
+	})
 }
 
 func TestTheCapsOnPackedCases(t *testing.T) {

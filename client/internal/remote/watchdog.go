@@ -65,7 +65,7 @@ func (w *watchdog) dial(ctx context.Context, addr string) (net.Conn, error) {
 		return nil, err
 	}
 	c := &watchedConn{addr: addr, timeout: silenceTimeout}
-	c.Conn = c.meter.Wrap(raw)
+	c.Conn = c.meter.WrapDialled(raw)
 	// If we have just dropped a silent connection to this address, double the timeout. The server accepts
 	// connections, so it was probably alive, and a buffer in the network hid its slow progress.
 	w.mu.Lock()
