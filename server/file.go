@@ -56,7 +56,7 @@ func (c *fileCall) take(message wire.Message) error {
 		return service.Invalid(err)
 	}
 	for part := range slices.Chunk(request.GetData(), partBytes) {
-		if err := c.answer([][]byte{part}, false); err != nil {
+		if err := c.answer(part, false); err != nil {
 			return err
 		}
 	}
@@ -86,7 +86,7 @@ func (c *fileCall) finish() error {
 	return c.answer(nil, true)
 }
 
-func (c *fileCall) answer(part [][]byte, isLast bool) error {
+func (c *fileCall) answer(part []byte, isLast bool) error {
 	answers, err := c.s.solvePart(c.stream.Context(), c.file, part, isLast)
 	if err != nil {
 		return err
@@ -114,13 +114,9 @@ func (c *fileCall) send(answers judge.Answers) error {
 
 // solvePart waits for a turn, and solves the next part of a file.
 func (s *Server) solvePart(
-	ctx context.Context, file *judge.File, part [][]byte, isLast bool,
+	ctx context.Context, file *judge.File, part []byte, isLast bool,
 ) (judge.Answers, error) {
-	size := 0
-	for _, piece := range part {
-		size += len(piece)
-	}
-	endTurn, err := s.takeTurn(ctx, route{}, size)
+	endTurn, err := s.takeTurn(ctx, route{}, len(part))
 	if err != nil {
 		return judge.Answers{}, err
 	}

@@ -37,10 +37,11 @@ type httpCall struct {
 	ctx        context.Context //nolint:containedctx // An io.Reader can get it in no other way.
 	endTurn    func()          // nil unless the request has a turn
 
-	body    *mem.Reader // nil unless admit has read it
-	hasBody bool        // all of it has been read
-	status  int
-	err     error // why the call failed
+	body     *mem.Reader // nil unless admit has read it
+	hasBody  bool        // all of it has been read
+	received int64
+	status   int
+	err      error // why the call failed
 }
 
 type httpCallKey struct{}
@@ -121,6 +122,8 @@ func (x *httpCall) Read(p []byte) (n int, err error) {
 		_ = x.call.AfterRead(x.ctx, n) // If this fails, ctx has ended.
 	})
 	done()
+	x.received += int64(n)
+	x.call.Received(x.received)
 	x.hasBody = err == io.EOF //nolint:errorlint // An error that only wraps io.EOF is a failure.
 	switch {
 	case x.ctx.Err() != nil:

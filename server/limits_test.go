@@ -136,7 +136,7 @@ func TestWhenMemoryIsShortAStalledCallIsToldToComeBack(t *testing.T) {
 		for _, path := range []string{"/solve", textMethod} {
 			go func() { answers <- w.post(path, dripping(t, largeText.Input, time.Hour)) }()
 		}
-		time.Sleep(time.Minute)
+		time.Sleep(time.Minute + 100*time.Millisecond) // At the full minute, a ping shows each caller active.
 		isShort.Store(true)
 		_, err := large.Recv()
 		wantFull(t, err)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/candyring/candyring/internal/files/safefile"
 	"github.com/candyring/candyring/internal/judgefile"
 	"github.com/candyring/candyring/internal/service"
+	"github.com/candyring/candyring/internal/wire"
 	"github.com/candyring/candyring/server/internal/limit"
 )
 
@@ -86,36 +88,47 @@ func (s *Server) postSolve(w http.ResponseWriter, r *http.Request) {
 }
 
 // solveUpload writes a file's answers to the spool, or else returns its faults.
+// Each part is solved while the next one arrives.
 func (s *Server) solveUpload(
 	ctx context.Context, dialect judgefile.Dialect, u *upload, output *safefile.Spool,
 ) (faults []*judgefile.Error, _ error) {
 	file := s.service.NewFile(dialect)
-	defer u.free()
-	for outputBytes := 0; ; {
-		part, isLast, err := u.next()
-		if err != nil {
-			return nil, service.Invalid(err)
-		}
-		answers, err := s.solvePart(ctx, file, part, isLast)
-		if err != nil {
-			return nil, err
-		}
+	var fatal *judgefile.Error
+	outputBytes := 0
+	solve := func(part *[]byte, isLast bool) (err error) {
+		defer s.recoverTo(&err)
+		defer wire.Buffers.Put(part)
+		answers, err := s.solvePart(ctx, file, *part, isLast)
 		faults = append(faults, answers.Faults...)
-		if answers.Fatal != nil {
-			answers.Fatal.Text = u.explain(answers.Fatal.Text)
-			return append(faults, answers.Fatal), service.Invalid(answers.Fatal)
-		}
+		fatal = answers.Fatal
 		outputBytes += len(answers.Output)
-		if outputBytes > maxAnswers {
-			return faults, errLargeAnswers
+		switch {
+		case fatal != nil:
+			return service.Invalid(fatal)
+		case outputBytes > maxAnswers:
+			return errLargeAnswers
+		case err != nil || len(faults) > 0:
+			return err
 		}
-		if len(faults) == 0 {
-			err = s.keepAnswers(ctx, output, answers.Output)
-		}
-		if isLast || err != nil {
-			return faults, err
-		}
+		return s.keepAnswers(ctx, output, answers.Output)
 	}
+	part, isLast, err := u.next()
+	err = service.Invalid(err)
+	for err == nil && !isLast {
+		var solving errgroup.Group
+		previous := part
+		solving.Go(func() error { return solve(previous, false) })
+		part, isLast, err = u.next()
+		err = cmp.Or(solving.Wait(), service.Invalid(err))
+	}
+	if err == nil {
+		err = solve(part, true)
+	}
+	if fatal != nil {
+		fatal.Text = u.explain(fatal.Text)
+		faults = append(faults, fatal)
+	}
+	return faults, err
 }
 
 func pastMemory(size int64) int64 { return max(0, size-spoolMemory) }

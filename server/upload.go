@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/grpc/mem"
-
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/escape"
 	"github.com/candyring/candyring/internal/judgefile"
@@ -22,9 +20,7 @@ import (
 
 // An upload is the file in a request to POST /solve.
 type upload struct {
-	x       *httpCall
-	content io.Reader
-	part    mem.BufferSlice
+	parts
 
 	// explain uses these fields to recognise common mistakes in sending a file, such as curl -d.
 	start      []byte
@@ -32,49 +28,65 @@ type upload struct {
 }
 
 func openUpload(x *httpCall) (*upload, error) {
-	u := &upload{x: x, content: x}
+	u := &upload{parts: parts{x: x, r: x}}
 	header := x.request.Header
 	switch encoding := header.Get("Content-Encoding"); strings.ToLower(encoding) {
 	case "", "identity":
 		u.mayBeCurlD = header.Get("Content-Type") == "application/x-www-form-urlencoded"
 	case "gzip":
-		u.content = &gzipUpload{x: x, packed: io.LimitedReader{R: &readAhead{x: x, part: new(mem.Reader)}}}
+		u.r = &gzipUpload{x: x, packed: io.LimitedReader{R: &readAhead{parts: parts{x: x, r: x}}}}
 	default:
 		return nil, fmt.Errorf("unknown Content-Encoding %s; use gzip, or none", escape.Quote(encoding))
 	}
 	return u, nil
 }
 
-// readPart reads some of an upload. A part is as large as the memory allows,
-// because net/http sees that a connection has dropped only when the whole body has been read.
-func (s *Server) readPart(r io.Reader) (part mem.BufferSlice, isLast bool, err error) {
-	share := s.limits.MaxMemory / 16 / s.uploads.Load()
-	size := min(max(share, 128<<10), wire.MaxMessage)
-	part, err = mem.ReadAll(io.LimitReader(r, size), wire.Buffers)
-	return part, int64(part.Len()) < size, err
+// maxPart lets the two parts of an upload hold as much as a message does.
+const maxPart = wire.MaxMessage / 2
+
+// parts cuts a body into parts. A part is large if the memory allows, because
+// net/http sees that a connection has dropped only when the whole body has been read.
+type parts struct {
+	x    *httpCall
+	r    io.Reader
+	size int // of the latest part
 }
 
-// next returns the pieces of a part, which are valid until the next call, or free.
-func (u *upload) next() (pieces [][]byte, isLast bool, err error) {
-	u.free()
-	u.part, isLast, err = u.x.s.readPart(u.content)
+// read returns a part from wire.Buffers. Its memory doubles as it fills,
+// so that a caller that has sent little holds little.
+func (p *parts) read() (part *[]byte, isLast bool, err error) {
+	share := p.x.s.limits.MaxMemory / 32 / p.x.s.uploads.Load()
+	most := int(min(max(share, 64<<10), maxPart))
+	part = wire.Buffers.Get(min(max(p.size, 4<<10), most))
+	for p.size = 0; p.size < most && err == nil; {
+		if p.size == len(*part) {
+			larger := wire.Buffers.Get(min(2*p.size, most))
+			copy(*larger, *part)
+			wire.Buffers.Put(part)
+			part = larger
+		}
+		var n int
+		n, err = p.r.Read((*part)[p.size:])
+		p.size += n
+	}
+	*part = (*part)[:p.size]
+	if err == io.EOF { //nolint:errorlint // An error that only wraps io.EOF is a failure.
+		return part, true, nil
+	}
+	return part, false, err
+}
+
+// next is read, for the file itself.
+func (u *upload) next() (part *[]byte, isLast bool, err error) {
+	part, isLast, err = u.read()
 	if err != nil {
 		return nil, false, fmt.Errorf("the request's body cannot be read: %w", err)
 	}
-	for _, buffer := range u.part {
-		piece := buffer.ReadOnlyData()
-		pieces = append(pieces, piece)
-		if u.start == nil {
-			u.start = slices.Clone(piece[:min(len(piece), 1<<10)])
-		}
-		u.mayBeCurlD = u.mayBeCurlD && !bytes.ContainsAny(piece, "\r\n")
+	if u.start == nil {
+		u.start = slices.Clone((*part)[:min(len(*part), 1<<10)])
 	}
-	return pieces, isLast, nil
-}
-
-func (u *upload) free() {
-	u.part.Free()
-	u.part = nil
+	u.mayBeCurlD = u.mayBeCurlD && !bytes.ContainsAny(*part, "\r\n")
+	return part, isLast, nil
 }
 
 // explain returns the text for a fault that ended the file. The way in which that was sent may be the cause.
@@ -94,20 +106,19 @@ func (u *upload) explain(fault string) string {
 
 // A readAhead reads a body a part at a time.
 type readAhead struct {
-	x    *httpCall
-	part *mem.Reader
+	parts
+	rest bytes.Reader
 }
 
 func (r *readAhead) Read(p []byte) (int, error) {
-	if r.part.Remaining() == 0 {
-		part, _, err := r.x.s.readPart(r.x)
-		defer part.Free()
+	if r.rest.Len() == 0 {
+		part, _, err := r.read()
 		if err != nil {
 			return 0, err
 		}
-		r.part.Reset(part)
+		r.rest.Reset(*part)
 	}
-	return r.part.Read(p)
+	return r.rest.Read(p)
 }
 
 // A gzipUpload unpacks a body, which could be endless and yield nothing.

@@ -18,7 +18,7 @@ type block struct {
 	pieces                     []piece
 	frameTicket, deliverTicket ticket
 
-	text      []byte       // nil once the block is framed
+	text      []byte       // memory for the pieces; nil once the block is framed
 	wholeFile bytes.Buffer // before it is decoded
 	cases     judgefile.Block
 	toppedUp  candy.Batch // the cases as a solver takes them, if they may have odd counts
@@ -37,11 +37,11 @@ type piece struct {
 	isRange     bool
 	offset      int64 // of a range, in its file
 
-	from, to int    // in the block's text
-	mark     string // the input's byte order mark, in its first piece
-	isLast   bool
-	err      error // why the input could not be read past this piece
-	chunk    judgefile.Chunk
+	text   []byte // usually in the block's memory
+	mark   string // the input's byte order mark, in its first piece
+	isLast bool
+	err    error // why the input could not be read past this piece
+	chunk  judgefile.Chunk
 }
 
 // An entry is an event that waits for delivery.
@@ -56,6 +56,13 @@ var blocks = sync.Pool{New: func() any { return new(block) }}
 // texts holds the memory for text. A block needs that only until it is framed, so the
 // many blocks that wait for servers can share a few buffers, which stay in the cache.
 var texts = sync.Pool{New: func() any { return new([]byte) }}
+
+func (b *block) textSize() (size int) {
+	for _, p := range b.pieces {
+		size += len(p.text)
+	}
+	return size
+}
 
 func (b *block) releaseText() {
 	if b.text != nil {
@@ -93,17 +100,17 @@ func (b *block) read(job *Job) {
 		p := &b.pieces[i]
 		switch {
 		case p.isRange:
-			job.reportProgress(b.readRange(p))
+			job.reportProgress(p.readRange())
 		case p.isWholeFile:
 			job.reportProgress(b.readWholeFile(p, job.Inputs[p.input]))
 		}
 	}
 }
 
-func (b *block) readRange(p *piece) int {
-	n, err := p.stream.file.ReadAt(b.text[p.from:p.to], p.offset)
-	if p.from+n < p.to {
-		p.to = p.from + n
+func (p *piece) readRange() int {
+	n, err := p.stream.file.ReadAt(p.text, p.offset)
+	if n < len(p.text) {
+		p.text = p.text[:n]
 		p.err = err
 	}
 	if errors.Is(p.err, io.EOF) {
@@ -127,9 +134,9 @@ func (b *block) readWholeFile(p *piece, input Input) int {
 	if n == limit {
 		p.err = errChanged(input)
 	}
-	p.from = len(b.text)
+	start := len(b.text)
 	b.text, p.mark = judgefile.AppendText(b.text, b.wholeFile.Bytes())
-	p.to = len(b.text)
+	p.text = b.text[start:]
 	return int(n)
 }
 
@@ -140,7 +147,7 @@ func errChanged(input Input) error {
 func (b *block) lex() {
 	for i := range b.pieces {
 		p := &b.pieces[i]
-		p.chunk = b.cases.Lex(b.text[p.from:p.to])
+		p.chunk = b.cases.Lex(p.text)
 	}
 }
 

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"io"
 
 	"github.com/candyring/candyring/internal/judgefile"
 )
@@ -20,17 +19,15 @@ func (j *Job) Feed(handle Handler) *Feed {
 	return &Feed{run: newRun(j, handle), decoder: judgefile.NewPartDecoder()}
 }
 
-// Write works on the next part, which may be in pieces, on every worker. It returns when
+// Write works on the next part on every worker. It returns when
 // the handler has had every case that is complete. Its errors are those of Job.Run.
-func (f *Feed) Write(ctx context.Context, part [][]byte, isLast bool) error {
-	text := joined(f.decoder.Decode(part, isLast))
+func (f *Feed) Write(ctx context.Context, part []byte, isLast bool) error {
 	r := f.run
 	s := newStream(ctx, r.job, 0)
 	defer s.close()
 	s.isPart = true
-	s.file = text
-	s.size = int64(text.size())
-	r.source.restart(s, r.job.evenBlockSize(ctx, text.size()))
+	s.part = f.decoder.Decode(part, isLast)
+	r.source.restart(s, r.job.evenBlockSize(ctx, len(s.part)))
 	r.framing.hasMoreParts = !isLast
 	_, err := r.workAll(ctx)
 	r.framing.trim()
@@ -45,26 +42,4 @@ func (j *Job) evenBlockSize(ctx context.Context, text int) int {
 	workers := j.concurrency(ctx)
 	blocksEach := text/(workers*defaultBlockSize) + 1
 	return max(text/(workers*blocksEach)+1, minBlockSize)
-}
-
-// joined reads some slices as one text.
-type joined [][]byte
-
-func (j joined) size() (size int) {
-	for _, slice := range j {
-		size += len(slice)
-	}
-	return size
-}
-
-func (j joined) ReadAt(p []byte, offset int64) (n int, err error) {
-	for _, slice := range j {
-		skipped := min(offset, int64(len(slice)))
-		offset -= skipped
-		n += copy(p[n:], slice[skipped:])
-	}
-	if n < len(p) {
-		return n, io.EOF
-	}
-	return n, nil
 }

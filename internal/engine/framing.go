@@ -92,7 +92,7 @@ func (f *framing) framePiece(p *piece) {
 	if f.fault == nil {
 		f.fault = f.framer.Frame(&f.block.cases, p.chunk)
 	} else {
-		f.searched += p.to - p.from
+		f.searched += len(p.text)
 	}
 	input := f.job.Inputs[p.input]
 	searchesForDamage := input.Checksummed && !input.Live

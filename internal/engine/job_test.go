@@ -310,7 +310,7 @@ func TestAnAbandonedReadCannotWriteIntoTheNextPiece(t *testing.T) {
 		p := next.nextPiece(&b, 100)
 		fixture.Must(io.WriteString(writer, "too late"))(t)
 		synctest.Wait()
-		if got := string(b.text[p.from:p.to]); got != "3 2 2 4\n" {
+		if got := string(p.text); got != "3 2 2 4\n" {
 			t.Errorf("the next input reads %q", got)
 		}
 	})

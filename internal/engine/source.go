@@ -90,7 +90,7 @@ func (s *source) addPiece(ctx context.Context, b *block, room int) (used int) {
 	if p.stream.input.Live {
 		return room
 	}
-	return max(p.to-p.from, minPiece)
+	return max(len(p.text), minPiece)
 }
 
 // close closes the streams that a failed job has left open.
@@ -118,7 +118,10 @@ type stream struct {
 	// If the content is a plain file, the bytes from offset to size are still to be planned.
 	file         io.ReaderAt
 	offset, size int64
-	isPart       bool // of a Feed; the file is all of it
+
+	// A Feed's stream is one part, which is lexed where it lies.
+	isPart bool
+	part   []byte // what is still to be planned
 }
 
 type plainFile interface {
@@ -132,11 +135,17 @@ func newStream(ctx context.Context, job *Job, index int) *stream {
 	return s
 }
 
-// nextPiece returns a piece of at most size bytes, with its place in the block's text.
+// nextPiece returns a piece of at most size bytes.
 func (s *stream) nextPiece(b *block, size int) piece {
-	p := piece{input: s.index, stream: s, from: len(b.text)}
+	p := piece{input: s.index, stream: s}
+	if s.isPart {
+		p.text = s.part[:min(size, len(s.part))]
+		s.part = s.part[len(p.text):]
+		p.isLast = len(s.part) == 0 || s.ctx.Err() != nil
+		return p
+	}
+	start := len(b.text)
 	b.text = slices.Grow(b.text, size)
-	buffer := b.text[p.from : p.from+size]
 	var n int
 	switch {
 	case s.ctx.Err() != nil:
@@ -146,16 +155,14 @@ func (s *stream) nextPiece(b *block, size int) piece {
 		p.isRange = true
 		p.offset = s.offset
 		s.offset += int64(n)
-	case s.isPart:
-		p.err = io.EOF
 	default:
-		n, p.err = s.read(buffer)
+		n, p.err = s.read(b.text[start : start+size])
 		if s.text != nil {
 			p.mark = s.text.Mark()
 		}
 	}
-	p.to = p.from + n
-	b.text = b.text[:p.to]
+	b.text = b.text[:start+n]
+	p.text = b.text[start:]
 	p.isLast = p.err != nil
 	if p.err == io.EOF { //nolint:errorlint // An error that only wraps io.EOF is a failure.
 		p.err = nil

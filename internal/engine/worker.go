@@ -98,7 +98,7 @@ func (r *run) process(ctx context.Context, b *block) error {
 	if err := r.framing.frame(b, solveAndDeliver); err != nil {
 		return err
 	}
-	r.source.learn(len(b.text), r.framing.summary.Cases-casesBefore)
+	r.source.learn(b.textSize(), r.framing.summary.Cases-casesBefore)
 	b.frameTicket.pass()
 	b.releaseText()
 	if err := solveAndDeliver(); err != nil {

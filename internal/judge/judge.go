@@ -60,7 +60,7 @@ func (j Judge) NewFile() *File {
 }
 
 // Solve is as Write in engine.Feed. Its error is the solver's, or ctx's.
-func (f *File) Solve(ctx context.Context, part [][]byte, isLast bool) (Answers, error) {
+func (f *File) Solve(ctx context.Context, part []byte, isLast bool) (Answers, error) {
 	err := f.feed.Write(ctx, part, isLast)
 	answers := f.answers
 	f.answers = Answers{}

@@ -35,27 +35,22 @@ func NewPartDecoder() *PartDecoder {
 	return d
 }
 
-// Decode returns the text of the next part. Both are in pieces, and they may share their memory.
-func (d *PartDecoder) Decode(part [][]byte, isLast bool) (text [][]byte) {
-	var decoded bytes.Buffer
-	d.text.Buffer = &decoded
-	text = [][]byte{nil}
-	for _, piece := range part {
-		known := len(d.start)
-		d.start = appendStart(d.start, piece)
-		size := len(d.start) - known // Past the start of a UTF-8 file, the decoder would only copy.
-		if isUTF16(d.start) {
-			size = len(piece)
-		}
-		_, _ = d.writer.Write(piece[:size]) // The decoder replaces bad input, and cannot fail.
-		text = append(text, piece[size:])
+// Decode returns the text of the next part, which may be the part itself.
+func (d *PartDecoder) Decode(part []byte, isLast bool) []byte {
+	known := len(d.start)
+	d.start = appendStart(d.start, part)
+	// Past the start of a UTF-8 file, the decoder would only copy. So it would in a file with no mark.
+	hasNoMark := known == 0 && len(part) >= len(utf8BOM) && describeMark(part) == ""
+	if known == len(utf8BOM) && !isUTF16(d.start) || hasNoMark {
+		return part
 	}
+	d.text.Buffer = new(bytes.Buffer)
+	defer func() { d.text.Buffer = nil }()
+	_, _ = d.writer.Write(part) // The decoder replaces bad input, and cannot fail.
 	if isLast {
 		_ = d.writer.Close()
 	}
-	d.text.Buffer = nil
-	text[0] = decoded.Bytes()
-	return text
+	return d.text.Bytes()
 }
 
 // A Text reads a file as UTF-8.

@@ -21,7 +21,7 @@ func (s *Service) NewFile(dialect judgefile.Dialect) *judge.File { return s.judg
 
 // SolvePart answers the cases that the next part of a text completes.
 func (s *Service) SolvePart(
-	ctx context.Context, file *judge.File, part [][]byte, isLast bool,
+	ctx context.Context, file *judge.File, part []byte, isLast bool,
 ) (judge.Answers, error) {
 	answers, err := file.Solve(ctx, part, isLast)
 	if err != nil {
@@ -39,8 +39,7 @@ func (s *Service) SolveText(
 	if err != nil {
 		return nil, Invalid(err)
 	}
-	whole := [][]byte{[]byte(request.GetInput())}
-	answers, err := s.SolvePart(ctx, s.NewFile(dialect), whole, true)
+	answers, err := s.SolvePart(ctx, s.NewFile(dialect), []byte(request.GetInput()), true)
 	switch {
 	case err != nil:
 		return nil, err

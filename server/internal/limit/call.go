@@ -95,6 +95,11 @@ func (c *Call) ReceivedLast(bytes int) {
 	})
 }
 
+// Received says how much of a body has been read so far. HTTP/2 may have moved it before the call was opened.
+func (c *Call) Received(bytes int64) {
+	c.update(func() { c.wasLarge = c.wasLarge || bytes > SmallBytes })
+}
+
 // Allocated counts bytes that did not come from the connection, such as a response.
 func (c *Call) Allocated(bytes int) {
 	c.update(func() { c.bytes += int64(bytes) })
