@@ -111,6 +111,7 @@ func TestALogLineTellsOneCallFromAnother(t *testing.T) {
 			_, err := refused.Recv()
 			wantFull(t, err)
 		}
+		synctest.Wait() // The warning is written in the background.
 		fixture.Check(t, stream.CloseSend())
 		_, _ = stream.Recv()
 

@@ -60,7 +60,7 @@ func BenchmarkSteps(b *testing.B) {
 		for more := true; more; {
 			timed("plan", func() { more = fixture.Must(source.plan(b.Context(), &blk))(b) })
 			timed("read", func() { blk.read(job) })
-			timed("lex", func() { blk.lex() })
+			timed("lex", func() { blk.lex(job) })
 			timed("frame", func() { fixture.Check(b, framing.frame(&blk, nil)) })
 			timed("solve-and-print", func() { fixture.Check(b, blk.solve(b.Context(), job)) })
 			timed("deliver", func() { fixture.Check(b, delivery.deliver(&blk)) })

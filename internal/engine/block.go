@@ -144,10 +144,13 @@ func errChanged(input Input) error {
 	return fmt.Errorf("%s: its size changed while it was being read", input.Name)
 }
 
-func (b *block) lex() {
+func (b *block) lex(job *Job) {
 	for i := range b.pieces {
 		p := &b.pieces[i]
 		p.chunk = b.cases.Lex(p.text)
+		if job.Strict {
+			b.cases.CheckSpelling(&p.chunk)
+		}
 	}
 }
 

@@ -89,7 +89,7 @@ func (r *run) addWorker(ctx context.Context) {
 
 func (r *run) process(ctx context.Context, b *block) error {
 	b.read(r.job)
-	b.lex()
+	b.lex(r.job)
 	if err := r.wait(ctx, b.frameTicket); err != nil {
 		return err
 	}

@@ -60,13 +60,12 @@ func (g *Generator) Circle(buf []uint16, shape Shape, minChildren, maxChildren i
 		}
 	case NearEqual:
 		base := g.countBetween(g.limits.MinCount, g.limits.MaxCount-4)
+		g.fillRandom(circle, 0, 4)
 		for child := range circle {
-			circle[child] = base + g.countBetween(0, 4)
+			circle[child] += base
 		}
 	default:
-		for child := range circle {
-			circle[child] = g.anyCount()
-		}
+		g.fillRandom(circle, g.limits.MinCount, g.limits.MaxCount)
 	}
 	return circle
 }
@@ -91,11 +90,22 @@ func (g *Generator) between(low, high int) int {
 	return low + int(n)
 }
 
-func (g *Generator) countBetween(low, high int) uint16 {
-	if g.limits.OddCounts {
-		return uint16(g.between(low, high))
+func (g *Generator) fillRandom(counts []uint16, low, high int) {
+	stride := g.limits.Stride()
+	least := low / stride
+	choices := uint64(high/stride - least + 1)
+	source := *g.source // A local copy stays in registers.
+	for i := range counts {
+		n, _ := bits.Mul64(source.Uint64(), choices)
+		counts[i] = uint16((least + int(n)) * stride)
 	}
-	return uint16(2 * g.between(low/2, high/2))
+	*g.source = source
+}
+
+func (g *Generator) countBetween(low, high int) uint16 {
+	var count [1]uint16
+	g.fillRandom(count[:], low, high)
+	return count[0]
 }
 
 func (g *Generator) anyCount() uint16 { return g.countBetween(g.limits.MinCount, g.limits.MaxCount) }

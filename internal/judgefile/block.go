@@ -40,6 +40,7 @@ type Chunk struct {
 	faulty []int   // the lines that the general lexer refused, in order; they have no numbers
 
 	oneNumberPerLine bool
+	isCanonical      bool // see CheckSpelling
 }
 
 // Reset empties the block and keeps its memory.

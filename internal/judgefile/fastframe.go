@@ -10,8 +10,8 @@ import (
 // maxFastCases is how many cases are framed before their counts are checked together.
 const maxFastCases = 128
 
-func (f *Framer) canFrameFast() bool {
-	return f.file.cases > 0 && f.file.state == betweenCases && f.strict == nil
+func (f *Framer) canFrameFast(c *Chunk) bool {
+	return f.file.cases > 0 && f.file.state == betweenCases && (f.strict == nil || c.isCanonical)
 }
 
 // fastFrame adds cases from the chunk's lines from to to, and returns the line after the last of them.
@@ -35,7 +35,8 @@ func (f *Framer) fastFrame(c *Chunk, from, to int) (end int, admitted bool) {
 			break
 		}
 		size := f.linesOfCase(c, bounds[line:], n)
-		if size == 0 {
+		isCanonical := size == 2 || size == 1+n && f.options.Format.Column
+		if size == 0 || f.strict != nil && !isCanonical {
 			break
 		}
 		number := f.line.number + 1 + line - from

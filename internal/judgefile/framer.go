@@ -114,7 +114,7 @@ func (f *Framer) takeLines(c *Chunk) error {
 		}
 		// Trying the fast path from each line of a blank stretch would search the rest of that stretch every time.
 		hasNumbers := c.bounds[i+1].number > c.bounds[i].number
-		if i >= fastFrom && hasNumbers && f.canFrameFast() {
+		if i >= fastFrom && hasNumbers && f.canFrameFast(c) {
 			end, admitted := f.fastFrame(c, i, nextFaulty)
 			if admitted && end > i {
 				i = end

@@ -36,7 +36,9 @@ func readInChunks(file string, size int, readErr error, options Options) (got []
 	for chunk := range slices.Chunk(text, size) {
 		b.Reset()
 		described = 0
-		err = f.Frame(&b, b.Lex(chunk))
+		c := b.Lex(chunk)
+		b.CheckSpelling(&c)
+		err = f.Frame(&b, c)
 		describeCases()
 		if err != nil {
 			break

@@ -85,6 +85,9 @@ func FuzzFramer(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {
 		options := judge(Formats[int(choice)%len(Formats)])
+		if whole, slow := strictFindings(text, len(text)+1, options), strictFindings(text, 1, options); !slices.Equal(whole, slow) {
+			t.Fatalf("strict: whole %q, in chunks of 1 %q", whole, slow)
+		}
 		whole := read(text, options)
 		// In chunks of one byte, no line takes the fast path of the framer or of the lexer.
 		for _, size := range []int{1, 2 + int(choice)} {
@@ -111,4 +114,32 @@ func FuzzFramer(f *testing.F) {
 			t.Fatalf("canonical is %v, and we would write %q", canonical, written)
 		}
 	})
+}
+
+func strictFindings(text string, chunkSize int, options Options) (found []string) {
+	options.Strict = func(e *Error) { found = append(found, e.Error()) }
+	readInChunks(text, chunkSize, nil, options)
+	return found
+}
+
+func TestStrictFindsEachSlipAmongCanonicalCases(t *testing.T) {
+	slips := []string{
+		"3\n2  2 4\n", "3\n2 2 4 \n", " 3\n2 2 4\n", "3\n2 02 4\n", "3\n2\t2 4\n", "3\n2 2 4\r\n", "\n", "3\n2,2,4\n",
+		"3\n2 +2 4\n", "3\n2 2 4#\n", "4\n2 2\n4 4\n", "3\n2\n2\n4\n", "3\n2,2,4\n\n\n",
+		"3\n2 -2 4\n" + strings.Repeat("3\n2 2 4\n", 2*maxFastCases) + "3\n2 0002 4\n", // A number that was narrowed must not make up for the zeros.
+	}
+	good := strings.Repeat("3\n2 20 1000\n", 20)
+	options := judge(Formats[0])
+	for _, slip := range slips {
+		text := good + slip + good
+		want := strictFindings(text, 1, options)
+		if got := strictFindings(text, len(text), options); len(got) == 0 || !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, want %q", slip, got, want)
+		}
+	}
+	var b Block
+	c := b.Lex([]byte(good))
+	if b.CheckSpelling(&c); !c.isCanonical {
+		t.Error("canonical text is left to the slow path")
+	}
 }

@@ -2,6 +2,8 @@ package judgefile
 
 import (
 	"bytes"
+	"math"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/candyring/candyring/internal/escape"
@@ -45,6 +47,41 @@ func (s *strictness) checkLine(l *line) {
 		s.once(end, "lines end in CR or CRLF, not LF")
 	}
 }
+
+// CheckSpelling lets a strict Framer take its fast path through a chunk of the block, if the chunk's whole
+// lines are spelled canonically. They are if each number takes only its digits, and one space or LF.
+func (b *Block) CheckSpelling(c *Chunk) {
+	if len(c.bounds) == 0 {
+		return
+	}
+	first := c.bounds[0]
+	last := c.bounds[len(c.bounds)-1]
+	text := c.text[first.text:last.text]
+	numbers := b.Batch.Counts[first.number:last.number]
+	separators := bytes.Count(text, []byte(" ")) + bytes.Count(text, []byte("\n"))
+	if separators != len(numbers) {
+		return
+	}
+	digitsOf := digitCounts()
+	digits := 0
+	for _, n := range numbers {
+		digits += int(digitsOf[n])
+	}
+	c.isCanonical = digits+separators == len(text)
+}
+
+// digitCounts has the fewest bytes that a number can take. The last entry
+// stands for any number that was narrowed, and is 0, so that no such number passes.
+var digitCounts = sync.OnceValue(func() *[1 << 16]uint8 {
+	table := new([1 << 16]uint8)
+	for n := range math.MaxUint16 {
+		table[n] = 1
+		if n >= 10 {
+			table[n] += table[n/10]
+		}
+	}
+	return table
+})
 
 // firstNonCanonical finds the first place where a line is not numbers with single spaces between them.
 func firstNonCanonical(line []byte) (index int, what string) {

@@ -42,11 +42,32 @@ func (f *Format) AppendCase(b []byte, circle []uint16) []byte {
 
 // appendNumbers appends each number with a separator after it.
 func appendNumbers(b []byte, numbers []uint16, separator byte) []byte {
+	end := len(b)
+	b = slices.Grow(b, 8*len(numbers))
+	b = b[:cap(b)]
 	for _, n := range numbers {
-		b = AppendNumber(b, int(n), separator)
+		if int(n) >= len(smallNumbers) {
+			end = len(AppendNumber(b[:end], int(n), separator))
+			continue
+		}
+		small := smallNumbers[n]
+		binary.LittleEndian.PutUint32(b[end:end+4], small.digits)
+		end += int(small.size)
+		b[end] = separator
+		end++
 	}
-	return b
+	return b[:end]
 }
+
+// smallNumbers has the text of every count that the judges allow, with the first digit lowest.
+var smallNumbers = func() (table [1001]struct{ digits, size uint32 }) {
+	for n := range table {
+		text, size := decimalWord(uint32(n), 0)
+		table[n].digits = uint32(text)
+		table[n].size = uint32(size - 1)
+	}
+	return table
+}()
 
 // AppendEnd appends what comes after the last case.
 func (f *Format) AppendEnd(b []byte) []byte {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -110,23 +109,54 @@ type randomCases struct {
 }
 
 // write writes the cases as they are made, so the file can be of any length.
+// Making a batch takes about as long as writing one, so the two overlap.
 func (c randomCases) write(ctx context.Context, out io.Writer) error {
+	made := make(chan candy.Batch, 4)
+	written := make(chan candy.Batch, cap(made))
+	for range cap(written) {
+		written <- candy.Batch{}
+	}
+	making, stop := context.WithCancel(ctx)
+	defer stop()
+	go c.makeBatches(making, written, made)
+
 	format := c.Dialect.Format
-	generator := generate.New(c.Dialect.Limits, c.Seed)
-	w := bufio.NewWriterSize(out, 64<<10)
-	_, _ = w.Write(format.AppendStart(nil, c.Count)) // A bufio.Writer repeats its error in later calls.
-	var circle []uint16
-	for range c.Count {
-		if err := ctx.Err(); err != nil {
+	text := format.AppendStart(nil, c.Count)
+	for batch := range made {
+		for i := range batch.Len() {
+			text = format.AppendCase(text, batch.Circle(i))
+		}
+		written <- batch
+		if _, err := out.Write(text); err != nil {
 			return err
 		}
-		circle = generator.Circle(circle, c.Shape, c.MinChildren, c.MaxChildren)
-		if _, err := w.Write(format.AppendCase(w.AvailableBuffer(), circle)); err != nil {
-			return err
+		text = text[:0]
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	_, err := out.Write(format.AppendEnd(text))
+	return err
+}
+
+// makeBatches fills the free batches with the cases, and closes made, which has room for every batch.
+func (c randomCases) makeBatches(ctx context.Context, free <-chan candy.Batch, made chan<- candy.Batch) {
+	const batchCounts = 64 << 10
+	defer close(made)
+	generator := generate.New(c.Dialect.Limits, c.Seed)
+	var circle []uint16
+	for left := c.Count; left > 0; {
+		select {
+		case <-ctx.Done():
+			return
+		case batch := <-free:
+			for batch.Reset(); left > 0 && len(batch.Counts) < batchCounts; left-- {
+				circle = generator.Circle(circle, c.Shape, c.MinChildren, c.MaxChildren)
+				batch.Add(circle)
+			}
+			made <- batch
 		}
 	}
-	_, _ = w.Write(format.AppendEnd(nil))
-	return w.Flush()
 }
 
 // writeSuite writes a suite in dir, and returns its number of tests.
