@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -142,4 +143,37 @@ func BenchmarkLatencyUnderLoad(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(1e3*p99(idle), "idle-p99-ms")
 	b.ReportMetric(p99(loaded)/p99(idle), "x-idle-p99")
+}
+
+// BenchmarkCasesAgainstPacked is the server's CPU for the same cases in both forms.
+func BenchmarkCasesAgainstPacked(b *testing.B) {
+	d := candyd(b)
+	conn := dial(b, d.addr)
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, size := range []int{1024, wire.MaxCases} {
+		var cases []*candyv1.Case
+		packed := new(candyv1.PackedCases)
+		for range size {
+			counts := randomCounts(rng, 3+rng.IntN(97))
+			cases = append(cases, &candyv1.Case{Candies: counts})
+			packed.Sizes = append(packed.Sizes, uint32(len(counts)))
+			for _, count := range counts {
+				packed.Counts = binary.LittleEndian.AppendUint16(packed.Counts, uint16(count))
+			}
+		}
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			times := 2_000_000 / size
+			var cpu [2]float64
+			for b.Loop() {
+				for i, request := range []*candyv1.SolveBatchRequest{{GiftsOnly: true, Cases: cases}, {GiftsOnly: true, Packed: packed}} {
+					before := cpuSeconds(b, d)
+					fixture.Check(b, pump(b.Context(), conn, fixture.Must(proto.Marshal(request))(b), times))
+					cpu[i] += cpuSeconds(b, d) - before
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(1e9*cpu[1]/float64(b.N*times*size), "packed-ns/case")
+			b.ReportMetric(cpu[0]/cpu[1], "x-CPU-of-packed")
+		})
+	}
 }

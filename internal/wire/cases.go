@@ -52,6 +52,7 @@ func (c *Cases) Decode(part []byte, limits candy.Limits) error {
 
 func (c *Cases) add(b []byte, limits candy.Limits) error {
 	var id []byte
+	isAdmitted := false
 	c.counts = counts{values: c.counts.values[:0]}
 	f := fields{message: b}
 	for f.next() {
@@ -59,6 +60,13 @@ func (c *Cases) add(b []byte, limits candy.Limits) error {
 			id = f.bytes()
 			if !utf8.Valid(id) {
 				return errors.New("a case's id is not UTF-8")
+			}
+		}
+		if f.tag == caseCandies && f.end == len(b) && c.counts.n == 0 { // as generated code writes it
+			var areShort bool
+			c.circle, areShort = readShortVarints(c.circle, f.bytes())
+			if isAdmitted = areShort && limits.Admits(c.circle); isAdmitted {
+				break
 			}
 		}
 		if err := c.counts.read(&f, caseCandies); err != nil {
@@ -71,10 +79,12 @@ func (c *Cases) add(b []byte, limits candy.Limits) error {
 	if len(id) > MaxID {
 		return fmt.Errorf("a case's id has %d bytes; at most %d are allowed", len(id), MaxID)
 	}
-	circle, fault := c.counts.admit(c.circle, limits)
-	c.circle = circle
+	var fault *candy.Fault
+	if !isAdmitted {
+		c.circle, fault = c.counts.admit(c.circle, limits)
+	}
 	if fault == nil {
-		c.Batch.Add(circle)
+		c.Batch.Add(c.circle)
 	}
 	c.entries = append(c.entries, entry{idSize: len(id), fault: fault})
 	c.ids = append(c.ids, id...)
