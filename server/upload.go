@@ -2,7 +2,6 @@ package server
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/escape"
@@ -70,7 +71,7 @@ func (p *parts) read() (part *[]byte, isLast bool, err error) {
 		p.size += n
 	}
 	*part = (*part)[:p.size]
-	if err == io.EOF { //nolint:errorlint // An error that only wraps io.EOF is a failure.
+	if err == io.EOF { // An error that only wraps io.EOF is a failure.
 		return part, true, nil
 	}
 	return part, false, err
