@@ -57,12 +57,18 @@ func (l link) carry(to, from net.Conn) {
 func BenchmarkDistance(b *testing.B) {
 	d := candyd(b)
 	piece := fixture.Must(os.ReadFile(generated(b, "--cases", "1000")))(b)
+	repeated := func(pieces int) io.Reader {
+		readers := make([]io.Reader, pieces)
+		for i := range readers {
+			readers[i] = bytes.NewReader(piece)
+		}
+		return io.MultiReader(readers...)
+	}
 	overHTTP := func(version int) func(link, int) {
 		return func(l link, pieces int) {
-			file := bytes.NewReader(bytes.Repeat(piece, pieces))
 			client := httpClient(b, version, nil)
 			client.Transport.(*http.Transport).HTTP2 = nil // Go's own window for the answers, and not a flood's.
-			if code, _, err := post(b.Context(), client, "http://"+l.to(b, d.http)+"/solve", file); code != http.StatusOK {
+			if code, _, err := post(b.Context(), client, "http://"+l.to(b, d.http)+"/solve", repeated(pieces)); code != http.StatusOK {
 				b.Fatal(code, err)
 			}
 		}
@@ -82,8 +88,15 @@ func BenchmarkDistance(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+	// The command line packs its cases, in about half the bytes of their text.
+	packed := func(l link, pieces int) {
+		counts := len(bytes.Fields(piece)) - 1000
+		cmd := command("candy", "solve", "--server", l.to(b, d.addr))
+		cmd.Stdin = repeated(pieces * len(piece) / (2*counts + 1000))
+		fixture.Must(cmd.Output())(b)
+	}
 	for _, l := range []link{{10 * time.Millisecond, 500}, {100 * time.Millisecond, 100}} {
-		for name, call := range map[string]func(link, int){"SolveFile": solveFile, "HTTP1": overHTTP(1), "HTTP2": overHTTP(2)} {
+		for name, call := range map[string]func(link, int){"packed": packed, "SolveFile": solveFile, "HTTP1": overHTTP(1), "HTTP2": overHTTP(2)} {
 			b.Run(fmt.Sprintf("%v-%dMbit/%s", l.roundTrip, l.megabits, name), func(b *testing.B) {
 				pieces := 3 * l.megabits * 1e6 / 8 / len(piece)
 				b.ReportMetric(3/inTurns(b, func() { call(l, pieces) })[0], "of-link")

@@ -62,6 +62,7 @@ func BenchmarkSteps(b *testing.B) {
 			timed("read", func() { blk.read(job) })
 			timed("lex", func() { blk.lex(job) })
 			timed("frame", func() { fixture.Check(b, framing.frame(&blk, nil)) })
+			blk.releaseText()
 			timed("solve-and-print", func() { fixture.Check(b, blk.solve(b.Context(), job)) })
 			timed("deliver", func() { fixture.Check(b, delivery.deliver(&blk)) })
 		}

@@ -2,9 +2,7 @@ package wire
 
 import (
 	"errors"
-	"math"
 	"slices"
-	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -143,45 +141,6 @@ func shortVarint(first, second byte) (value uint64, size int) {
 	more := uint64(first >> 7)
 	return uint64(first&0x7f) | uint64(second)<<7&-more, 1 + int(more)
 }
-
-// readShortVarints reads a circle if it has only varints of one byte or two, and reuses buf's memory.
-// It goes a byte at a time with no branch, so that no read waits for the size of the varint before.
-func readShortVarints(buf []uint16, b []byte) (values []uint16, areShort bool) {
-	if len(b) > 2*candy.MaxChildren {
-		return buf, false
-	}
-	values = slices.Grow(buf[:0], len(b))[:len(b)]
-	valueOf := shortVarints()
-	var n uint
-	var pair, all uint16
-	for _, next := range b {
-		pair = pair<<8 | uint16(next)
-		value := valueOf[pair]
-		values[n] = value // A first byte's is overwritten.
-		all |= value
-		n += uint(^next >> 7)
-	}
-	return values[:n], all != notShort && pair&0x80 == 0
-}
-
-const notShort = math.MaxUint16
-
-// shortVarints has the value of the varint that ends with the second of two bytes. The first is the high one.
-var shortVarints = sync.OnceValue(func() *[1 << 16]uint16 {
-	table := new([1 << 16]uint16)
-	for pair := range table {
-		first, second := uint16(pair>>8), uint16(pair&0xff)
-		switch {
-		case first < 0x80:
-			table[pair] = second
-		case second < 0x80:
-			table[pair] = first&0x7f | second<<7
-		default:
-			table[pair] = notShort
-		}
-	}
-	return table
-})
 
 func appendNumber(b []byte, tag uint64, v int32) []byte {
 	return protowire.AppendVarint(append(b, byte(tag)), uint64(v))
