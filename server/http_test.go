@@ -146,6 +146,8 @@ func TestRequestsOverHTTP(t *testing.T) {
 		w.want("200 4\n4\n", "/solve", gzipped(t, largest+sampleText), "Content-Encoding", "gzip")
 		w.want("400 1:1: N is 2, outside 3 to 99; limits=extended admits this case\n2:1: ", "/solve", text("2 2 4\nx\n"))
 		w.want("400 the request's body cannot be read: gzip", "/solve", text(sampleText+sampleText), "Content-Encoding", "gzip")
+		packed := fixture.Must(io.ReadAll(gzipped(t, "3\n2 3 4\n"+largest)))(t)
+		w.want("400 the request's body cannot be read", "/solve", text(string(packed[:len(packed)-1])), "Content-Encoding", "gzip")
 		w.want(`400 unknown Content-Encoding "br"`, "/solve", text(sampleText), "Content-Encoding", "br")
 		for _, query := range []string{"format=sharing", "input-format=Sharing", "limits=", "limits=judge&limits=judge", "limits=judge;x"} {
 			w.want("400 ", "/solve?"+query, text(sampleText))

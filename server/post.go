@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
@@ -124,9 +125,12 @@ func (s *Server) solveUpload(
 	if err == nil {
 		err = solve(part, true)
 	}
-	if fatal != nil {
+	switch {
+	case fatal != nil:
 		fatal.Text = u.explain(fatal.Text)
-		faults = append(faults, fatal)
+		return append(faults, fatal), nil
+	case err != nil && !errors.Is(err, errLargeAnswers):
+		return nil, err // The faults so far would look like all that the file has.
 	}
 	return faults, err
 }

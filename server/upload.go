@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/klauspost/compress/gzip"
 
 	candyv1 "github.com/candyring/candyring/gen/candy/v1"
 	"github.com/candyring/candyring/internal/escape"
@@ -42,7 +41,7 @@ func openUpload(x *httpCall) (*upload, error) {
 	return u, nil
 }
 
-// maxPart lets the two parts of an upload hold as much as a message does.
+// maxPart lets the part that is solved and the part that arrives hold as much as a message does.
 const maxPart = wire.MaxMessage / 2
 
 // parts cuts a body into parts. A part is large if the memory allows, because
@@ -53,8 +52,8 @@ type parts struct {
 	size int // of the latest part
 }
 
-// read returns a part from wire.Buffers. Its memory doubles as it fills,
-// so that a caller that has sent little holds little.
+// read returns a part from wire.Buffers. Its memory starts at the size of the part before,
+// and doubles as it fills, so that a caller that has sent little holds little.
 func (p *parts) read() (part *[]byte, isLast bool, err error) {
 	share := p.x.s.limits.MaxMemory / 32 / p.x.s.uploads.Load()
 	most := int(min(max(share, 64<<10), maxPart))
@@ -108,16 +107,20 @@ func (u *upload) explain(fault string) string {
 // A readAhead reads a body a part at a time.
 type readAhead struct {
 	parts
-	rest bytes.Reader
+	part   *[]byte
+	rest   bytes.Reader // of the part
+	isLast bool
 }
 
-func (r *readAhead) Read(p []byte) (int, error) {
-	if r.rest.Len() == 0 {
-		part, _, err := r.read()
-		if err != nil {
+func (r *readAhead) Read(p []byte) (n int, err error) {
+	if r.rest.Len() == 0 && !r.isLast {
+		if r.part != nil {
+			wire.Buffers.Put(r.part)
+		}
+		if r.part, r.isLast, err = r.read(); err != nil {
 			return 0, err
 		}
-		r.rest.Reset(*part)
+		r.rest.Reset(*r.part)
 	}
 	return r.rest.Read(p)
 }

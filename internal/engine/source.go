@@ -141,7 +141,8 @@ func (s *stream) nextPiece(b *block, size int) piece {
 	if s.isPart {
 		p.text = s.part[:min(size, len(s.part))]
 		s.part = s.part[len(p.text):]
-		p.isLast = len(s.part) == 0 || s.ctx.Err() != nil
+		p.err = s.ctx.Err()
+		p.isLast = len(s.part) == 0 || p.err != nil
 		return p
 	}
 	start := len(b.text)

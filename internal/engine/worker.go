@@ -144,6 +144,8 @@ func (r *run) wait(ctx context.Context, t ticket) error {
 		select {
 		case <-t.previous:
 			return nil
+		case <-ctx.Done():
+			return context.Cause(ctx)
 		default:
 			runtime.Gosched()
 		}

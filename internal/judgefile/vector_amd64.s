@@ -1,6 +1,6 @@
 //go:build !purego
 
-// The loops of vector.go in AVX2 and in AVX-512. They share the scalar work on a step's masks.
+// The loops of vector_asm.go and vector_amd64.go in AVX2 and in AVX-512. They share the scalar work on a step's masks.
 
 #include "textflag.h"
 

@@ -1,6 +1,6 @@
 //go:build !purego
 
-// The loops of vector.go in NEON.
+// The loops of vector_asm.go in NEON.
 
 #include "textflag.h"
 

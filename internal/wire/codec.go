@@ -110,7 +110,7 @@ func RetryDelay(err error) (delay time.Duration, full bool) {
 	return 0, false
 }
 
-// Buffers holds whole messages. Unlike gRPC's own pools, it does not clear a buffer before
+// Buffers holds whole messages and parts. Unlike gRPC's own pools, it does not clear a buffer before
 // reusing it, which costs as much as filling it. Its users must write every byte that they read.
 var Buffers mem.BufferPool = new(bufferPool)
 
