@@ -128,7 +128,7 @@ func (s *Server) solveUpload(
 	switch {
 	case fatal != nil:
 		fatal.Text = u.explain(fatal.Text)
-		return append(faults, fatal), nil
+		return append(faults, fatal), err
 	case err != nil && !errors.Is(err, errLargeAnswers):
 		return nil, err // The faults so far would look like all that the file has.
 	}
