@@ -77,23 +77,13 @@ func (c *Client) judge(format candyv1.Format, limits candyv1.Limits) (judge.Judg
 	return judge.Judge{Dialect: dialect, Solver: c.solver(dialect.Limits)}, service.Invalid(err)
 }
 
-// A randomAccess is a file on disk or in memory, which several workers can read at once.
-type randomAccess interface {
-	io.ReadSeeker
-	io.ReaderAt
-}
-
-type unclosed struct{ randomAccess }
-
-func (unclosed) Close() error { return nil }
-
 func inputOf(r io.Reader) engine.Input {
 	input := engine.Input{Name: "the input"}
 	switch r.(type) {
 	case *os.File, *bytes.Reader, *strings.Reader: // Another type may embed one, and have a Read of its own.
-		file := r.(randomAccess)
+		file := r.(engine.PlainFile)
 		input.Size = sizeOfRest(file)
-		input.Open = func() (io.ReadCloser, error) { return unclosed{file}, nil }
+		input.Open = func() (io.ReadCloser, error) { return engine.NopCloser(file), nil }
 	}
 	if input.Size == 0 {
 		input.Live = true

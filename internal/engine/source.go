@@ -124,10 +124,18 @@ type stream struct {
 	part   []byte // what is still to be planned
 }
 
-type plainFile interface {
+// A PlainFile is a file on disk or in memory, which several workers can read at once.
+type PlainFile interface {
+	io.ReadSeeker
 	io.ReaderAt
-	io.Seeker
 }
+
+// NopCloser is io.NopCloser for an Input's file. It keeps the methods which that would hide.
+func NopCloser(file PlainFile) io.ReadCloser { return nopCloser{file} }
+
+type nopCloser struct{ PlainFile }
+
+func (nopCloser) Close() error { return nil }
 
 func newStream(ctx context.Context, job *Job, index int) *stream {
 	s := &stream{input: job.Inputs[index], index: index, progress: job.reportProgress}
@@ -196,7 +204,7 @@ func (s *stream) read(buffer []byte) (int, error) {
 		if err != nil || s.live != nil && !s.live.isReady() {
 			return total, err
 		}
-		if file, ok := s.content.(plainFile); ok && s.file == nil && s.text.IsRaw() {
+		if file, ok := s.content.(PlainFile); ok && s.file == nil && s.text.IsRaw() {
 			return total, s.planRanges(file)
 		}
 		if total == len(buffer) {
@@ -207,7 +215,7 @@ func (s *stream) read(buffer []byte) (int, error) {
 
 // planRanges leaves the rest of a plain file to ReadAt. It moves the file's own offset
 // to the end, so that reading in order continues there if the file has grown.
-func (s *stream) planRanges(file plainFile) (err error) {
+func (s *stream) planRanges(file PlainFile) (err error) {
 	s.file = file
 	s.offset, err = file.Seek(0, io.SeekCurrent)
 	if err != nil {

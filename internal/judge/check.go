@@ -162,7 +162,7 @@ func (j Judge) solveTests(ctx context.Context, attempts []Attempt) (tests *solve
 	job := j.job()
 	textBytes := 0
 	for _, attempt := range attempts {
-		open := func() (io.ReadCloser, error) { return textFile{strings.NewReader(attempt.Input)}, nil }
+		open := func() (io.ReadCloser, error) { return engine.NopCloser(strings.NewReader(attempt.Input)), nil }
 		input := engine.Input{Name: "the input", Open: open, Size: int64(len(attempt.Input))}
 		job.Inputs = append(job.Inputs, input)
 		textBytes += len(attempt.Input)
@@ -184,8 +184,3 @@ func digestOfInputs(attempts []Attempt) [sha256.Size]byte {
 	}
 	return [sha256.Size]byte(digest.Sum(nil))
 }
-
-// A textFile keeps the methods that let several workers read at once, which io.NopCloser would hide.
-type textFile struct{ *strings.Reader }
-
-func (textFile) Close() error { return nil }

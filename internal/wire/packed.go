@@ -63,10 +63,7 @@ func (p *Packed) addSizes(varints []byte) error {
 	spans := slices.Grow(p.spans, min(len(varints), MaxCases-len(p.spans)))
 	total := p.total
 	for len(varints) > 0 {
-		size, length := uint64(varints[0]), 1
-		if size >= 0x80 {
-			size, length = protowire.ConsumeVarint(varints)
-		}
+		size, length := readVarint(varints)
 		if length < 0 {
 			return errMalformed
 		}
@@ -94,8 +91,7 @@ func (p *Packed) checkLength() error {
 // Admit returns the cases that the limits admit. Their counts stay where they are in the message.
 func (p *Packed) Admit(limits candy.Limits) *candy.Batch {
 	batch := &candy.Batch{Counts: asCounts(p.counts), Spans: p.spans}
-	fewest, most := int32(limits.MinChildren), int32(limits.MaxChildren)
-	hasBadSize := func(span candy.Span) bool { return span.Size < fewest || span.Size > most }
+	hasBadSize := func(span candy.Span) bool { return !limits.AdmitsChildren(int(span.Size)) }
 	if !limits.AdmitsCounts(batch.Counts) || slices.ContainsFunc(batch.Spans, hasBadSize) {
 		batch = p.refuse(batch, limits)
 	}
