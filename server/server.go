@@ -4,8 +4,9 @@
 //
 // Make a [Server] with [New], give it listeners with Serve and ServeHTTPListener, and end it with Shutdown.
 //
-// Inside, a call is admitted in call.go if it comes by gRPC, and in httpcall.go if by HTTP. Both
-// ask package limit for its turn. Package service then answers it, or batch.go if it is a batch.
+// Inside, a call is admitted in call.go if it comes by gRPC, and in httpcall.go if by HTTP. It asks
+// package limit for its turn: over HTTP, in connect.go or post.go. Package service then answers it,
+// or batch.go if it is a batch.
 package server
 
 import (

@@ -1,4 +1,4 @@
-// Package kernel is the fast simulator. It gives the same results as candy.Play, and
+// Package kernel is the fast simulator. [Solver.Solve] gives the same results as candy.Play, and
 // knows nothing of files or the network. docs/algorithm.md proves the five facts
 // that it depends on:
 //
